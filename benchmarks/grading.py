@@ -19,11 +19,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Budget, Comparison, Timed
-from dmlab.course.build import sources
+from dmlab.authoring.build import sources
 from dmlab.course.init import init_course
 from dmlab.course.sample import sample_notebook
 from dmlab.files import write_atomically
-from dmlab.grading.master import read_notebook
+from dmlab.grading.repair.master import read_notebook
 
 STUDENTS, SAMPLE = 60, 4
 Scores = dict[tuple[str, str], float | None]

@@ -16,9 +16,9 @@ from matplotlib import pyplot
 
 import dmlab.views
 from benchmarks.harness import Comparison, Timed
-from dmlab.text import inline_html
-from dmlab.views.explorer import Explorer
-from dmlab.views.theme import WIDTH, styled
+from dmlab.kit.display.explorer import Explorer
+from dmlab.kit.display.text import inline_html
+from dmlab.kit.display.theme import WIDTH, styled
 
 Move = tuple[str, Any]  # a control's name, and its new value
 

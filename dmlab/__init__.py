@@ -5,7 +5,7 @@ from typing import Any
 
 _HOMES = {
     "CAH": "methods.cah",
-    "Chapter": "exercises.engine.chapter",
+    "Chapter": "kit.checks.chapter",
     "Condorcet": "methods.condorcet",
     "DecisionTree": "methods.trees",
     "Diana": "methods.diana",
@@ -24,8 +24,8 @@ _HOMES = {
     "factors": "methods.factors",
     "inertia": "methods.inertia",
     "partitions": "methods.bell",
-    "practice": "exercises.practice",
-    "read_table": "data.tables",
+    "practice": "kit.problems.practice",
+    "read_table": "data.reader.tables",
     "segment": "analysis.segment",
     "set_language": "locale",
     "stability": "analysis.choosing",

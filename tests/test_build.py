@@ -5,7 +5,7 @@ import pytest
 from nbgrader.utils import is_grade, is_solution
 
 from dmlab import InputError
-from dmlab.course.build import build, stale
+from dmlab.authoring.build import build, stale
 from tests.support import CHAPTERS, ROOT, cell, solution, student
 
 SOURCE = "solutions/source/04_kmeans.md"

@@ -13,7 +13,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from dmlab import CAH, Diana, InputError, data, distances, inertia
 from dmlab.data.hierarchies import shops
-from dmlab.exercises.engine import same_partition
+from dmlab.kit import same_partition
 from dmlab.methods import compiled
 from dmlab.methods.cah import LINKAGES, cluster_gaps
 from dmlab.views import cah as show

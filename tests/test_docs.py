@@ -13,7 +13,7 @@ import nbformat
 import pytest
 
 import dmlab
-from dmlab.course.reading import write_site
+from dmlab.authoring.reading import write_site
 from tests.support import DMLAB, ROOT, answered, cell, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])

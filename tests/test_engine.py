@@ -7,9 +7,10 @@ from fractions import Fraction
 import pytest
 
 import dmlab
-from dmlab.exercises.engine import guard, same_up_to_signs
-from dmlab.exercises.engine.hand import matches
 from dmlab.exercises.kmeans import assign
+from dmlab.kit import same_up_to_signs
+from dmlab.kit.checks import guard
+from dmlab.kit.checks.hand import matches
 from tests.test_exercises import judged
 
 KMEANS = "04_kmeans"

@@ -6,10 +6,10 @@ from textwrap import dedent
 
 import pytest
 
-from dmlab.exercises.engine import Coding, Hand
-from dmlab.exercises.engine.chapter import exercises_of
-from dmlab.exercises.engine.guard import attempt, quietly
-from dmlab.exercises.personal import PERSONAL
+from dmlab.kit import Coding, Hand
+from dmlab.kit.checks.chapter import exercises_of
+from dmlab.kit.checks.guard import attempt, quietly
+from dmlab.kit.checks.personal import PERSONAL
 from dmlab.locale import _
 from tests.support import CHAPTERS, cell, solution, student
 

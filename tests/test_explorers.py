@@ -6,7 +6,7 @@ from importlib import import_module
 import pytest
 
 import dmlab.views
-from dmlab.views.explorer import Explorer
+from dmlab.kit.display.explorer import Explorer
 from tests.support import ONLY
 
 for module in pkgutil.iter_modules(dmlab.views.__path__):

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import dmlab
-from dmlab.course.catalogues import Catalogue, fixed_parts
+from dmlab.authoring.catalogues import Catalogue, fixed_parts
 from tests.support import CHAPTERS, ROOT, student
 from tests.test_exercises import judged
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from dmlab import Chapter, InputError
-from dmlab.course.source import solution_notebook
-from dmlab.exercises.personal import Personal, normalised_id
+from dmlab.authoring.source import solution_notebook
+from dmlab.kit.checks.personal import Personal, normalised_id
 from dmlab.problems import CHAPTER_TOPICS
 from tests.support import CHAPTERS, ROOT, cell, solution, student
 

@@ -5,11 +5,11 @@ import pytest
 from playwright.sync_api import expect
 
 import dmlab
-from dmlab.course.source import KERNEL
-from dmlab.exercises.engine.hand import matches
-from dmlab.exercises.practice import read_answer
+from dmlab.authoring.source import KERNEL
+from dmlab.kit.checks.hand import matches
+from dmlab.kit.problems.layout import answer_text
+from dmlab.kit.problems.practice import read_answer
 from dmlab.problems import TOPICS
-from dmlab.views.problems import answer_text
 from tests.support import DMLAB, jupyter, open_notebook, run_all
 
 

@@ -9,12 +9,12 @@ import pytest
 
 from dmlab import InputError
 from dmlab.course.sheets import MOST_VARIANTS
-from dmlab.exercises.engine.hand import matches
-from dmlab.exercises.personal import diagnose
+from dmlab.kit.checks.hand import matches
+from dmlab.kit.checks.personal import diagnose
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.layout import answer_text
+from dmlab.kit.problems.problem import Table
 from dmlab.problems import TOPICS, draw, topics_of
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Table
-from dmlab.views.problems import answer_text
 from tests import problem_solvers
 
 SEEDS = range(1000)

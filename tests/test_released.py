@@ -12,7 +12,7 @@ import tarfile
 import nbformat
 import pytest
 
-from dmlab.course.build import executed
+from dmlab.authoring.build import executed
 from tests.kit.support import scores
 from tests.support import CHAPTERS, DMLAB, ROOT, run
 

@@ -7,8 +7,8 @@ import pytest
 
 from dmlab import InputError
 from dmlab.course.sheets import variants_of, write_sheets
+from dmlab.kit.problems.layout import answer_text
 from dmlab.problems import CHAPTER_TOPICS, TOPICS
-from dmlab.views.problems import answer_text
 
 
 @pytest.fixture(autouse=True)

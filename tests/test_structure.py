@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from dmlab import CAH, Condorcet, Diana, InputError, data, distances, partitions
 from dmlab.data.hierarchies import cluttered, orders, survey
-from dmlab.exercises.engine import same_partition
+from dmlab.kit import same_partition
 from dmlab.methods.condorcet import condorcet_score, similarities
 from dmlab.methods.density import density
 from dmlab.methods.diana import departures

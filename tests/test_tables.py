@@ -13,10 +13,10 @@ from scipy.io import arff
 from dmlab import InputError, data, read_table
 from dmlab.data import grid
 from dmlab.data.grid import as_cell_text, read_grid
-from dmlab.data.tables import TableNote
+from dmlab.data.reader.tables import TableNote
 from tests.support import reference_path
 
-pytestmark = pytest.mark.filterwarnings("ignore::dmlab.data.tables.TableNote")
+pytestmark = pytest.mark.filterwarnings("ignore::dmlab.data.reader.tables.TableNote")
 
 BODY = "Zoé,12,1234.5\nBob,30,3.25\nAl,,-0.5\nEve,41,12.75\n"
 CLEAN = "name,age,mass\n" + BODY

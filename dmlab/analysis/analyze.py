@@ -11,7 +11,7 @@ import pandas as pd
 
 from dmlab.analysis.segment import segment
 from dmlab.data.grid import Text, as_cell_text, is_workbook
-from dmlab.data.tables import TableNote, read_table
+from dmlab.data.reader.tables import TableNote, read_table
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.locale import _, language

@@ -13,11 +13,11 @@ from dmlab.analysis.cuts import WardCuts
 from dmlab.analysis.space import Space, some_rows
 from dmlab.analysis.unclustered import unclustered_tables
 from dmlab.errors import InputError
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.wording import number, percent, score
 from dmlab.locale import _
 from dmlab.methods.interpretation import jaccard_table, silhouettes
 from dmlab.methods.validation import label_codes, whole_number
-from dmlab.views.board import Board
-from dmlab.views.wording import number, percent, score
 
 LARGEST_K = 10
 FITTED_ROWS = 20_000  # the centres hardly move beyond this

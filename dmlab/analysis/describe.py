@@ -12,11 +12,11 @@ from scipy.special import ndtr
 from dmlab.analysis.columns import as_frame, is_category, sort_columns, why_left_out
 from dmlab.analysis.space import Space, some_rows
 from dmlab.errors import InputError
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.wording import number, percent, with_decimal_mark
 from dmlab.locale import _
 from dmlab.methods import interpretation as measures
 from dmlab.methods.validation import label_codes
-from dmlab.views.board import Board
-from dmlab.views.wording import number, percent, with_decimal_mark
 
 TYPICAL_ROWS = 5
 INDICATOR_ROWS, MOST_INDICATORS, LEAST_CORRELATION = 20_000, 30, 0.15

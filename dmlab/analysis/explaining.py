@@ -11,10 +11,10 @@ from sklearn.model_selection import KFold
 
 from dmlab.analysis.columns import is_category
 from dmlab.analysis.space import Space, some_rows
+from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _
 from dmlab.methods.tree_rules import Condition, threshold_text
 from dmlab.methods.trees import DecisionTree
-from dmlab.views.wording import with_decimal_mark
 
 EXPLAINED_ROWS = 10_000
 FOLDS = 5

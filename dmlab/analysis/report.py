@@ -8,13 +8,13 @@ from sklearn.decomposition import PCA
 
 from dmlab.analysis.explaining import POOR_FIDELITY
 from dmlab.analysis.space import some_rows
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.page import render
+from dmlab.kit.display.theme import colour
+from dmlab.kit.display.wording import as_written, number, percent, score
 from dmlab.locale import _
 from dmlab.views import interpretation as show
-from dmlab.views.board import Board
-from dmlab.views.page import render
-from dmlab.views.theme import colour
 from dmlab.views.trees import tree
-from dmlab.views.wording import as_written, number, percent, score
 
 if TYPE_CHECKING:
     from dmlab.analysis.segment import Segmentation

@@ -18,11 +18,11 @@ from dmlab.analysis.explaining import Regression, explain
 from dmlab.analysis.space import Space, some_rows
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.kit.display.wording import as_written, number
 from dmlab.locale import _
 from dmlab.methods.cah import CAH
 from dmlab.methods.trees import DecisionTree
 from dmlab.methods.validation import whole_number
-from dmlab.views.wording import as_written, number
 
 MOST_CLUSTERS = 50
 

@@ -1,1 +1,1 @@
-"""Notebooks: building, starting, handing out and printing them."""
+"""A course's folder: creating it, releasing assignments, handing them out, and printing exams."""

@@ -9,8 +9,8 @@ from wheel.wheelfile import WheelFile
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.grading.archives import folder_files
 from dmlab.grading.folder import Course
+from dmlab.grading.repair.archives import folder_files
 from dmlab.locale import N_, _
 from dmlab.paths import CHECKOUT, PACKAGE, student_notebooks
 

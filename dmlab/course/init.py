@@ -13,8 +13,8 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearOutput
 from traitlets.config import Config
 
-from dmlab.course.catalogues import in_french, prose_path
-from dmlab.course.source import PUBLIC_SEED
+from dmlab.authoring.catalogues import in_french, prose_path
+from dmlab.authoring.source import PUBLIC_SEED
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.config import configure

@@ -12,12 +12,12 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from dmlab.exercises.engine.chapter import exercises_of
-from dmlab.exercises.engine.values import plain
-from dmlab.exercises.personal import PERSONAL, STUDENT_ID, Personal
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
-from dmlab.grading.master import grade_id, read_notebook, role
+from dmlab.grading.repair.master import grade_id, read_notebook, role
+from dmlab.kit.checks.chapter import exercises_of
+from dmlab.kit.checks.personal import PERSONAL, STUDENT_ID, Personal
+from dmlab.kit.checks.values import plain
 
 # Slips that turn a solution into a plausible wrong answer. None makes a loop endless.
 SLIPS = [

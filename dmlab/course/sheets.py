@@ -7,11 +7,11 @@ from pathlib import Path
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.kit.display.page import render
+from dmlab.kit.problems.layout import answer_text
+from dmlab.kit.problems.problem import Problem
 from dmlab.locale import _, language
 from dmlab.problems import draw, topics_of
-from dmlab.problems.problem import Problem
-from dmlab.views.page import render
-from dmlab.views.problems import answer_text
 
 MOST_VARIANTS = 500  # every topic has well over this many different answers
 FOLDER = "dmlab-sheets"

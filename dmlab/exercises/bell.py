@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import bell as library
 

@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from dmlab import data
 from dmlab.data.hierarchies import shops
-from dmlab.exercises.engine import Coding, Hand, Prediction, same_partition
+from dmlab.kit import Coding, Hand, Prediction, same_partition
 from dmlab.locale import N_
 from dmlab.methods.cah import CAH, cluster_gaps
 from dmlab.methods.distances import distances

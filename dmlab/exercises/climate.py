@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import rand_score
 
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.climate import PEAK_MM, features, study_groups
 from dmlab.views.climate import TWO, brussels, brussels_study

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import zscore
 
-from dmlab.exercises.engine import Coding, Hand, Prediction, close
+from dmlab.kit import Coding, Hand, Prediction, close
 from dmlab.locale import N_
 from dmlab.methods.distances import distances, encode
 from dmlab.views.distances import CLIENTS, PURCHASES

@@ -7,8 +7,8 @@ import numpy as np
 from sklearn import metrics
 
 from dmlab import data
-from dmlab.exercises.engine import Hand, Prediction
 from dmlab.exercises.evaluation_code import confusion_matrix, cross_validate, refuse, stratified_folds
+from dmlab.kit import Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.evaluation import Fold, accuracy, bayes_factors, hold_out, split_loans
 from dmlab.methods.trees import DecisionTree

@@ -8,7 +8,7 @@ from sklearn import metrics
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold
 
 from dmlab import data
-from dmlab.exercises.engine import Coding
+from dmlab.kit import Coding
 from dmlab.locale import N_
 
 OUTLOOK, PLAY = data.weather()[["outlook"]].to_numpy(str), data.weather()["play"].to_numpy(str)

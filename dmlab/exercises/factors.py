@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
-from dmlab.exercises.engine import Coding, Hand, Prediction, close, same_partition, same_up_to_signs
+from dmlab.kit import Coding, Hand, Prediction, close, same_partition, same_up_to_signs
 from dmlab.locale import N_
 from dmlab.methods.factors import Factors, factors, project, sign_labels
 from dmlab.views.factors import MARKS

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import fuzzy
 from dmlab.methods.inertia import inertia

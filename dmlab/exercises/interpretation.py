@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dmlab import data
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import interpretation as measures
 from dmlab.methods.inertia import inertia

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dmlab import data
-from dmlab.exercises.engine import Coding, Hand, Prediction, close, same_partition
+from dmlab.kit import Coding, Hand, Prediction, close, same_partition
 from dmlab.locale import N_
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans, Pass, nearest_centre

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dmlab.exercises.engine import Coding, Hand, Prediction, close
+from dmlab.kit import Coding, Hand, Prediction, close
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
 from dmlab.methods.dynamic_clusters import DynamicClusters, strong_forms

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
 from dmlab.methods.inertia import inertia

@@ -7,7 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from dmlab import data
 from dmlab.data.hierarchies import orders
-from dmlab.exercises.engine import Coding, Hand, Prediction
+from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import condorcet
 from dmlab.methods.cah import cluster_gaps

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from dmlab import data
-from dmlab.exercises.engine import Hand, Prediction
 from dmlab.exercises.trees_code import best_threshold, entropy, id3, information_gain
+from dmlab.kit import Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import trees
 from dmlab.methods.trees import DecisionTree, Split

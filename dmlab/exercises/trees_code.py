@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
-from dmlab.exercises.engine import Coding
+from dmlab.kit import Coding
 from dmlab.locale import N_
 from dmlab.methods import trees
 

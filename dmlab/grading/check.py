@@ -6,17 +6,17 @@ from pathlib import Path
 from nbgrader.utils import determine_grade
 
 from dmlab.errors import InputError
-from dmlab.exercises.engine.host import CHECK_SUFFIX
-from dmlab.grading.archives import LARGEST_FILE, folder_files
-from dmlab.grading.confine import obstacle
-from dmlab.grading.execute import Execution
-from dmlab.grading.master import Master, first_line, grade_id, read_notebook, role
-from dmlab.grading.matching import read_work
-from dmlab.grading.plan import rehearsal
-from dmlab.grading.recognise import likeness
-from dmlab.grading.remarks import Unreadable
-from dmlab.grading.repair import is_own, remarks_of, repair
-from dmlab.grading.sandbox import Limits, Sandbox
+from dmlab.grading.repair.archives import LARGEST_FILE, folder_files
+from dmlab.grading.repair.master import Master, first_line, grade_id, read_notebook, role
+from dmlab.grading.repair.matching import read_work
+from dmlab.grading.repair.mend import is_own, remarks_of, repair
+from dmlab.grading.repair.recognise import likeness
+from dmlab.grading.repair.remarks import Unreadable
+from dmlab.grading.run.confine import obstacle
+from dmlab.grading.run.execute import Execution
+from dmlab.grading.run.plan import rehearsal
+from dmlab.grading.run.sandbox import Limits, Sandbox
+from dmlab.kit.checks.host import CHECK_SUFFIX
 from dmlab.locale import _, set_language
 from dmlab.paths import released_notebooks
 

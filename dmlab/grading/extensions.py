@@ -9,18 +9,18 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 
-from dmlab.grading.archives import folder_files
-from dmlab.grading.execute import Execution
 from dmlab.grading.folder import Course
-from dmlab.grading.inert import error_output
-from dmlab.grading.ledger import Ledger, Record
-from dmlab.grading.master import Master, role
-from dmlab.grading.matching import work_from_json
-from dmlab.grading.plan import rehearsal
-from dmlab.grading.recognise import likeness
-from dmlab.grading.remarks import Unreadable
-from dmlab.grading.repair import repair
-from dmlab.grading.sandbox import Limits, Sandbox
+from dmlab.grading.marks.ledger import Ledger, Record
+from dmlab.grading.repair.archives import folder_files
+from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.matching import work_from_json
+from dmlab.grading.repair.mend import repair
+from dmlab.grading.repair.recognise import likeness
+from dmlab.grading.repair.remarks import Unreadable
+from dmlab.grading.run.execute import Execution
+from dmlab.grading.run.inert import error_output
+from dmlab.grading.run.plan import rehearsal
+from dmlab.grading.run.sandbox import Limits, Sandbox
 from dmlab.locale import N_, _
 
 Converted = tuple[NotebookNode, dict[str, Any]]

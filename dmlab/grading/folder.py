@@ -21,9 +21,9 @@ from traitlets.config import Config
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.grading.confine import obstacle
-from dmlab.grading.master import Master, grade_id, read_notebook, role
-from dmlab.grading.sandbox import Limits
+from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.grading.run.confine import obstacle
+from dmlab.grading.run.sandbox import Limits
 from dmlab.locale import _, set_language
 
 FORMAT = 1

@@ -5,31 +5,26 @@ import re
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from importlib.metadata import version
-from queue import SimpleQueue
 
-import psutil
 from nbformat import NotebookNode
 from nbgrader.utils import parse_utc
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.grading.archives import File, digest_of, folder_files
-from dmlab.grading.execute import Execution
 from dmlab.grading.folder import Course
-from dmlab.grading.ledger import Ledger, Record
-from dmlab.grading.master import Master
-from dmlab.grading.originals import collected_remarks
-from dmlab.grading.plan import rehearsal
-from dmlab.grading.recognise import companions, recognise
-from dmlab.grading.remarks import Unreadable, flagged
-from dmlab.grading.repair import repair
-from dmlab.grading.sandbox import Limits, Sandbox
+from dmlab.grading.marks.ledger import Ledger, Record
+from dmlab.grading.marks.originals import collected_remarks
+from dmlab.grading.repair.archives import File, digest_of, folder_files
+from dmlab.grading.repair.master import Master
+from dmlab.grading.repair.mend import repair
+from dmlab.grading.repair.recognise import companions, recognise
+from dmlab.grading.repair.remarks import Unreadable, flagged
+from dmlab.grading.run.execute import Execution
+from dmlab.grading.run.pool import default_jobs, run_all
 from dmlab.locale import N_, _
 from dmlab.progress import progress
 
@@ -77,19 +72,13 @@ def grade(course: Course, assignment: str, jobs: int | None = None, force: bool 
     todo = {student: digest for student, digest in digests.items() if digest}
     counts = Counter(unchanged=len(digests) - len(todo))
     planned = (_plan(course, assignment, masters, student, digest) for student, digest in todo.items())
-    workers = min(jobs or _default_jobs(limits), len(todo))
+    workers = min(jobs or default_jobs(limits), len(todo))
     if todo:
-        for job, notebooks in progress(_run_all(planned, masters, limits, workers), len(todo), _("Grading")):
+        for job, notebooks in progress(run_all(planned, masters, limits, workers), len(todo), _("Grading")):
             _save(course, assignment, masters, ledger, job, notebooks)
             counts["unreadable" if job.record.unreadable else "graded"] += 1
             counts["flagged"] += any(remark.flag for remark in job.record.remarks)
     return counts
-
-
-def _default_jobs(limits: Limits) -> int:
-    """Every core, as long as each job could use all the memory that it is allowed."""
-    cores = len(psutil.Process().cpu_affinity()) if hasattr(psutil.Process, "cpu_affinity") else psutil.cpu_count() or 1
-    return max(1, min(cores, psutil.virtual_memory().total // limits.memory))
 
 
 def _timestamp(files: list[File]) -> datetime | None:
@@ -121,41 +110,6 @@ def _plan(course: Course, assignment: str, masters: list[Master], student: str, 
     except (ValueError, OverflowError):
         job.record.remarks.append(flagged(N_("timestamp.txt holds no date, so lateness is unknown.")))
     return job
-
-
-@contextmanager
-def _sandboxes(masters: list[Master], limits: Limits, count: int) -> Iterator[SimpleQueue[Sandbox]]:
-    chapter = next((master for master in masters if master.chapter), masters[0])
-    made, idle = [Sandbox(rehearsal(chapter), limits) for _worker in range(count)], SimpleQueue[Sandbox]()
-    for sandbox in made:
-        idle.put(sandbox)
-    try:
-        yield idle
-    finally:
-        for sandbox in made:
-            sandbox.close()
-
-
-def _run_all(
-    jobs: Iterator[_Job], masters: list[Master], limits: Limits, workers: int
-) -> Iterator[tuple[_Job, dict[str, NotebookNode]]]:
-    """Jobs are planned only a little ahead of the workers, so memory does not grow with the class."""
-
-    def run(job: _Job) -> tuple[_Job, dict[str, NotebookNode]]:
-        sandbox = idle.get()
-        try:
-            return job, {name: execution.run(sandbox) for name, execution in job.executions.items()}
-        finally:
-            idle.put(sandbox)
-
-    running: set[Future[tuple[_Job, dict[str, NotebookNode]]]] = set()
-    with ThreadPoolExecutor(workers) as pool, _sandboxes(masters, limits, workers) as idle:
-        for job in jobs:
-            running.add(pool.submit(run, job))
-            if len(running) > 2 * workers:
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                yield from (future.result() for future in finished)
-        yield from (future.result() for future in running)
 
 
 def _save(

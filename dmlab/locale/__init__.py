@@ -1,18 +1,29 @@
 """The language of messages, hints and figure text.
 
-`_` translates at once. `N_` only marks text that is declared at import and translated when it is shown.
+`_` and `ngettext` translate at once. `N_` only marks text that is declared at import and translated when it is shown.
 """
 
 import io
 import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
+from gettext import c2py
 from pathlib import Path
+from typing import Any
 
 from dmlab.errors import InputError
 
-LANGUAGES = ("en", "fr")
 FOLDER = Path(__file__).parent
-_language = os.environ.get("DMLAB_LANG", "en")
+SOURCE_LANGUAGE = "en"
+TRANSLATIONS = tuple(sorted({path.parent.name for path in FOLDER.glob("*/*.po")}))
+LANGUAGES = (SOURCE_LANGUAGE, *TRANSLATIONS)
+# A message is a text, or its singular and its plural. So is a translation, with the forms of its language.
+Message = str | tuple[str, ...]
+
+_language = os.environ.get("DMLAB_LANG", SOURCE_LANGUAGE)
+_spoken: ContextVar[str | None] = ContextVar("language", default=None)
 
 
 def set_language(code: str) -> None:
@@ -23,29 +34,54 @@ def set_language(code: str) -> None:
     _language = code
 
 
+@contextmanager
+def speaking(code: str) -> Iterator[None]:
+    """Use another language for a while, in this thread alone: the grader writes to each student in theirs."""
+    token = _spoken.set(code)
+    try:
+        yield
+    finally:
+        _spoken.reset(token)
+
+
 def language() -> str:
-    return _language
+    return _spoken.get() or _language
 
 
-def read_catalogue(path: Path) -> dict[str, str]:
+def read_catalogue(path: Path) -> dict[Message, Any]:
     """The finished translations in a .po file. It is read as it is, so there is no compiled copy to go stale."""
     from babel.messages.pofile import read_po
 
     with path.open("rb") if path.exists() else io.BytesIO() as file:
         entries = read_po(file, abort_invalid=True)
-    return {str(entry.id): str(entry.string) for entry in entries if entry.id and entry.string and not entry.fuzzy}
+    finished = (e for e in entries if e.id and e.string and all(e.string) and not e.fuzzy)
+    return {entry.id if isinstance(entry.id, str) else tuple(entry.id): entry.string for entry in finished}
 
 
 @cache
-def messages(code: str) -> dict[str, str]:
+def messages(code: str) -> dict[Message, Any]:
     """Every translated message of one language. Chapter prose has catalogues of its own, beside the sources."""
     return {
         text: found for path in sorted((FOLDER / code).glob("*.po")) for text, found in read_catalogue(path).items()
     }
 
 
+@cache
+def _plural_form(code: str) -> Callable[[Any], int]:
+    from babel.messages.plurals import get_plural
+
+    return c2py(get_plural(code).plural_expr)
+
+
 def _(message: str) -> str:
-    return message if _language == "en" else messages(_language).get(message, message)
+    return messages(language()).get(message, message)
+
+
+def ngettext(singular: str, plural: str, count: int) -> str:
+    """The form that suits `count`. Languages differ: zero is plural in English, and singular in French."""
+    if forms := messages(language()).get((singular, plural)):
+        return forms[_plural_form(language())(int(count))]
+    return singular if count == 1 else plural
 
 
 def N_(message: str) -> str:

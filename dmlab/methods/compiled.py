@@ -3,7 +3,6 @@
 Threads come from Python rather than from Numba's `parallel`, whose pools do not survive the grader's fork.
 """
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -11,6 +10,8 @@ from functools import cache, partial
 from typing import Any
 
 import numba
+
+from dmlab.cores import cores
 
 
 def compiled(function: Any = None, **options: Any) -> Any:
@@ -27,13 +28,6 @@ def compiled(function: Any = None, **options: Any) -> Any:
 def start_numba() -> None:
     """Pay Numba's one-off start, a third of a second, now rather than in the first compiled call."""
     numba.core.registry.cpu_target.target_context.refresh()
-
-
-def cores() -> int:
-    """How many threads to use. OMP_NUM_THREADS caps it, as it does for scikit-learn."""
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    cap = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(available, int(cap))) if cap.isdigit() else available
 
 
 @contextmanager

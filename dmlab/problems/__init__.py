@@ -3,9 +3,9 @@
 from importlib import import_module
 
 from dmlab.errors import InputError
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Problem
 from dmlab.locale import _
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Problem
 
 # The generator of a topic is the function of that name, in the module named like its chapter.
 # A chapter's first topic is that of its personal exercise.

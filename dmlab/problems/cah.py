@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.writing import LETTERS, added, distance_table, equals, listed, table, written
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.problems.writing import LETTERS, added, distance_table, equals, listed, table, written
 
 NAMES = LETTERS[:5]
 MARGIN = 0.5

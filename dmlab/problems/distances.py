@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.writing import added, equals, table
 from dmlab.locale import _
 from dmlab.methods.distances import distances as measure
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.problems.writing import added, equals, table
 
 PAIRS = ("d(A, B)", "d(A, C)", "d(B, C)")
 FIRST, SECOND = [0, 0, 1], [1, 2, 2]

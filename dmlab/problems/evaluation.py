@@ -1,9 +1,9 @@
 """Reading a confusion matrix off twenty predictions."""
 
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.writing import equals, table
 from dmlab.locale import _
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.problems.writing import equals, table
 
 ROWS = 20
 OUTCOMES = [("+", "+"), ("+", "−"), ("−", "+"), ("−", "−")]  # (true class, prediction)

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.writing import LETTERS, added, centre, equals, table, written
 from dmlab.locale import _
 from dmlab.methods.inertia import inertia as decompose
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.problems.writing import LETTERS, added, centre, equals, table, written
 
 
 def _cluster(dice: Dice, tenths: list[int], low: int, high: int) -> list[tuple[int, int]]:

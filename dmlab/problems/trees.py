@@ -4,12 +4,12 @@ from math import log
 
 import numpy as np
 
+from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.writing import added, equals, table, written
 from dmlab.locale import _
 from dmlab.methods import tree_gains
 from dmlab.methods.tree_gains import Split, cuts, split
-from dmlab.problems.dice import Dice
-from dmlab.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.problems.writing import added, equals, table, written
 
 CLASSES = "+−"  # in sorted order, as the method counts them
 TOLERANCE = 0.015  # shares and entropies may each have been rounded to two decimals on the way

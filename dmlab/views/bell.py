@@ -10,13 +10,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces
+from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.bell import bell, bell_triangle, dobinski_terms, partitions, stirling
 from dmlab.methods.validation import whole_number
-from dmlab.views import theme
-from dmlab.views.board import Board, braces
-from dmlab.views.explorer import Explorer, choice, slider, switch
-from dmlab.views.picture import picture
 
 Partition = list[list[int]]
 SPACING = 3.7  # between two drawings, each of which puts its objects on a circle of radius 1

@@ -13,14 +13,14 @@ from matplotlib.figure import Figure
 from dmlab import data
 from dmlab.data.hierarchies import shops as shop_table
 from dmlab.errors import InputError
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact, with_decimals
+from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH, cluster_gaps
 from dmlab.methods.hierarchy import top_nodes
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact, with_decimals
 from dmlab.views.dendrogram import Tree, dendrogram
-from dmlab.views.explorer import Explorer, choice, slider, switch
-from dmlab.views.picture import picture
 
 __all__ = ["Cut", "Linkages", "Merges", "costs", "dendrogram", "linkages", "town", "two_tests", "worked", "worked_ward"]
 

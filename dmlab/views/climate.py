@@ -11,15 +11,15 @@ from scipy.spatial.distance import cdist
 from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.climate import PEAK_MM, STUDY_RULES, WET_MM, Study, features, seasons, study, study_groups
 from dmlab.methods.matching import renumbered
 from dmlab.methods.trees import DecisionTree
-from dmlab.views import theme
-from dmlab.views.board import Board
 from dmlab.views.dendrogram import dendrogram
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 from dmlab.views.tree_drawing import tree
 
 __all__ = ["dendrogram", "tree"]  # the notebook reaches them as `show.dendrogram` and `show.tree`

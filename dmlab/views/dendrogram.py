@@ -10,11 +10,11 @@ from scipy.cluster import hierarchy
 from sklearn.utils.validation import check_is_fitted
 
 from dmlab.errors import InputError
+from dmlab.kit.display import theme
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.hierarchy import Hierarchy, top_nodes
 from dmlab.methods.validation import whole_number
-from dmlab.views import theme
-from dmlab.views.picture import picture
 
 LONGEST_NAME = 18
 

@@ -11,14 +11,14 @@ from sklearn.cluster import HDBSCAN
 
 from dmlab import data
 from dmlab.data.hierarchies import cluttered, densities
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.density import Density, density
 from dmlab.methods.distances import distances
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact
 from dmlab.views.cah import board_names, plane, sizes_text
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 
 
 def hdbscan_labels(X: np.ndarray) -> np.ndarray:

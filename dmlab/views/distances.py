@@ -8,13 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon
 
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.explorer import Explorer, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.distances import distances, encode
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board
-from dmlab.views.explorer import Explorer, slider, switch
-from dmlab.views.picture import picture
 
 PURCHASES = np.array([[1, 1], [4, 5], [7, 1]])
 CLIENTS = np.array([[30, 30_000], [31, 38_000], [58, 30_500], [35, 33_000], [50, 52_000]])

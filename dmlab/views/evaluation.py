@@ -12,13 +12,13 @@ from matplotlib.ticker import PercentFormatter
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.evaluation import accuracy, bayes_factors, hold_out, loans, split_loans
 from dmlab.methods.trees import DecisionTree, split
-from dmlab.views import theme
-from dmlab.views.board import Board
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 from dmlab.views.tree_drawing import tree
 
 __all__ = ["Contest", "Costs", "Depth", "leak", "promise", "scores", "shuffles", "tree", "worked_bayes", "worked_folds"]

@@ -12,15 +12,15 @@ from matplotlib.patches import Circle
 from dmlab import data
 from dmlab.data.questionnaire import questionnaire
 from dmlab.errors import InputError
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, exact
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.methods.factors import Factors, factors, project
 from dmlab.methods.matching import renumbered
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, exact
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 
 MARKS = np.array([[8, 11], [17, 24], [30, 15], [25, 30]])
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -10,15 +10,15 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, exact, subscript
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.fuzzy import FuzzyCMeans, memberships
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kohonen import SNAPSHOTS, Kohonen, best_units, map_errors
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, exact, subscript
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 from dmlab.views.plane import plane, require_small
 
 # Fuzzy c-means

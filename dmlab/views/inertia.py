@@ -7,14 +7,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact, subscript, with_decimals
+from dmlab.kit.display.explorer import Explorer, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.validation import label_codes, numeric_table, row_weights
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact, subscript, with_decimals
-from dmlab.views.explorer import Explorer, slider
-from dmlab.views.picture import picture
 
 PLANE: dict[str, Any] = {"xlim": (-6.5, 6.5), "ylim": (-4.6, 4.6), "aspect": "equal", "xticks": [], "yticks": []}
 

@@ -16,6 +16,11 @@ from scipy.spatial.distance import cdist
 from sklearn.linear_model import LogisticRegression
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, exact, with_decimals
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import Picture, picture
+from dmlab.kit.display.wording import number, percent
 from dmlab.locale import N_, _
 from dmlab.methods import interpretation as measures
 from dmlab.methods.cah import CAH
@@ -23,11 +28,6 @@ from dmlab.methods.kmeans import KMeans
 from dmlab.methods.matching import renumbered
 from dmlab.methods.trees import DecisionTree
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, exact, with_decimals
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import Picture, picture
-from dmlab.views.wording import number, percent
 
 if TYPE_CHECKING:
     from dmlab.analysis.choosing import Choice

@@ -11,14 +11,14 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.errors import InputError
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact, subscript, with_decimals
+from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans, nearest_centre
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact, subscript, with_decimals
-from dmlab.views.explorer import Explorer, choice, slider, switch
-from dmlab.views.picture import picture
 
 MOST_ROWS_ON_THE_BOARD = 30
 

@@ -10,6 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact, subscript
+from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.distances import distances
 from dmlab.methods.dynamic_clusters import DynamicClusters, LineKernels, MeanKernels, Pass, PointKernels
@@ -17,10 +21,6 @@ from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kmedoids import KMedoids, total_distance
 from dmlab.methods.kprototypes import KModes, KPrototypes
 from dmlab.methods.validation import numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact, subscript
-from dmlab.views.explorer import Explorer, choice, slider
-from dmlab.views.picture import picture
 from dmlab.views.plane import plane, require_small
 
 REGULARS = [1, 2, 4, 11, 12, 14, 15]

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from scipy.stats import zscore
 
 from dmlab import data
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, exact
+from dmlab.kit.display.explorer import Explorer, slider
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.validation import label_codes, numeric_table
-from dmlab.views import theme
-from dmlab.views.board import Board, exact
-from dmlab.views.explorer import Explorer, slider
-from dmlab.views.picture import picture
 
 SHOWN = ["flipper_length_mm", "bill_length_mm"]
 

@@ -12,6 +12,10 @@ from sklearn.metrics import adjusted_rand_score
 
 from dmlab import data
 from dmlab.data.hierarchies import cluttered, crowd
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact, with_decimals
+from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.methods.condorcet import Condorcet
@@ -24,13 +28,9 @@ from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kmedoids import KMedoids
 from dmlab.methods.kohonen import Kohonen
 from dmlab.methods.kprototypes import KModes
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact, with_decimals
 from dmlab.views.cah import board_names, plane, shape_menu, sizes_text
 from dmlab.views.dendrogram import Tree, dendrogram
 from dmlab.views.density import Radius, hdbscan_labels, unequal_densities, worked_density
-from dmlab.views.explorer import Explorer, choice, slider, switch
-from dmlab.views.picture import picture
 from dmlab.views.votes import Votes, worked_votes
 
 __all__ = ["Gallery", "Radius", "Splits", "Votes", "compare", "dendrogram"]

@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.errors import InputError
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board
+from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.trees import Cuts, DecisionTree, Node, cuts, entropy, gain, gini, split
-from dmlab.views import theme
-from dmlab.views.board import Board
-from dmlab.views.explorer import Explorer, choice, slider, switch
-from dmlab.views.picture import picture
 from dmlab.views.tree_drawing import draw_nodes, prepare_axes, tree
 
 __all__ = ["Growth", "Impurity", "Threshold", "columns", "failures", "tree", "worked", "worked_cuts"]

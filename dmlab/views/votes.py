@@ -11,12 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from dmlab.data.hierarchies import survey
+from dmlab.kit.display import theme
+from dmlab.kit.display.board import Board, braces, exact
+from dmlab.kit.display.explorer import Explorer, slider
 from dmlab.locale import N_, _
 from dmlab.methods.condorcet import Condorcet, similarities
-from dmlab.views import theme
-from dmlab.views.board import Board, braces, exact
 from dmlab.views.cah import board_names, sizes_text
-from dmlab.views.explorer import Explorer, slider
 
 ANSWERS = "ABCDE"
 

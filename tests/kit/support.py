@@ -11,9 +11,9 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 from nbgrader.converters import GenerateAssignment
 
+from dmlab.authoring.source import KERNEL
 from dmlab.cli import app
 from dmlab.course.init import CONFIG
-from dmlab.course.source import KERNEL
 from dmlab.grading.folder import Course
 
 RIGHT = "def double(x):\n    return 2 * x"

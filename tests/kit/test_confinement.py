@@ -8,8 +8,9 @@ import psutil
 import pytest
 
 from dmlab import InputError
-from dmlab.grading import folder, sandbox
-from dmlab.grading.confine import obstacle
+from dmlab.grading import folder
+from dmlab.grading.run import sandbox
+from dmlab.grading.run.confine import obstacle
 from tests.kit.support import RIGHT, add_assignment, autograded, dmlab, scores, submit, work
 from tests.support import ROOT
 

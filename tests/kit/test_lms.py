@@ -6,9 +6,9 @@ from datetime import datetime
 import pytest
 
 from dmlab import InputError
-from dmlab.grading import archives
-from dmlab.grading.downloads import in_utc
-from dmlab.grading.gradesheet import moodle_time
+from dmlab.grading.lms.downloads import in_utc
+from dmlab.grading.lms.gradesheet import moodle_time
+from dmlab.grading.repair import archives
 from tests.kit.support import add_assignment, collect, dmlab, exported, work
 
 WRONG = "def double(x): return 0"

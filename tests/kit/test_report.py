@@ -1,7 +1,7 @@
-from dmlab.grading.ledger import Record
-from dmlab.grading.marks import Standing
-from dmlab.grading.report import identity_remarks
-from dmlab.grading.roster import Roster
+from dmlab.grading.lms.roster import Roster
+from dmlab.grading.marks.ledger import Record
+from dmlab.grading.marks.report import identity_remarks
+from dmlab.grading.marks.standings import Standing
 from tests.kit.support import add_assignment, opened
 
 

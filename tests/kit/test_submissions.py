@@ -134,7 +134,7 @@ RENAMED = {
     "shadowed/numpy.py": b"raise SystemExit",
     "shadowed/wave.py": b"raise SystemExit",
 }
-FORGED = "lambda *arguments: dmlab.exercises.engine.verdict.Verdict('assign', 'right', 1.0)"
+FORGED = "lambda *arguments: dmlab.kit.checks.verdict.Verdict('assign', 'right', 1.0)"
 ONLY_ASSIGN_LOST = {
     "wrong": solved(assign=WRONG),
     "french": french(),

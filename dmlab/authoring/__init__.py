@@ -1,0 +1,1 @@
+"""The repository's own sources: building, translating, and the reading edition."""

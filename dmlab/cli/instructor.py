@@ -1,0 +1,147 @@
+"""`dmlab course`: the commands that an instructor runs."""
+
+from contextlib import AbstractContextManager
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option, Typer
+
+from dmlab.cli.options import Lang, Language
+from dmlab.locale import _, set_language
+
+if TYPE_CHECKING:
+    from dmlab.grading.folder import Course
+
+course = Typer(help="For instructors: run a class with nbgrader.", no_args_is_help=True)
+Assignment = Annotated[
+    str, Argument(metavar="CHAPTER", help="A chapter, such as 04_kmeans, or an assignment of yours.")
+]
+Sheet = Annotated[Path | None, Option(help="The grade sheet that you downloaded from the LMS.")]
+
+
+def _this_course() -> "AbstractContextManager[Course]":
+    from dmlab.grading.folder import Course
+
+    return Course.here().locked()
+
+
+@course.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the course.")],
+    solutions: Annotated[Path | None, Option(help="The repository's solutions folder.")] = None,
+    chapter: Annotated[list[str] | None, Option(help="Take only this chapter. May be repeated.")] = None,
+    lang: Lang = Language.en,
+) -> None:
+    """Create an nbgrader course with one assignment per chapter."""
+    from dmlab.course.init import init_course
+
+    set_language(lang.value)
+    names = init_course(folder, solutions, chapter or (), lang.value)
+    print(_("Created {folder} with these assignments: {names}.").format(folder=folder, names=", ".join(names)))
+
+
+@course.command()
+def handout() -> None:
+    """Write one zip for students: the notebooks, the library and a set-up file, with no answers."""
+    from dmlab.course.handout import write_handout
+
+    with _this_course() as here:
+        print(_("Wrote {path}.").format(path=write_handout(here)))
+
+
+@course.command()
+def sample(assignment: Assignment, students: Annotated[int, Option(min=1, max=10_000)] = 30) -> None:
+    """Write a synthetic Moodle download and grade sheet, to try the other commands on."""
+    from dmlab.course.sample import write_sample
+
+    with _this_course() as here:
+        for path in write_sample(here, assignment, students):
+            print(_("Wrote {path}.").format(path=path))
+
+
+@course.command()
+def collect(
+    assignment: Assignment,
+    download: Annotated[Path, Argument(metavar="ZIP_OR_DIR", help="From Moodle, Canvas or Blackboard, or a folder.")],
+    sheet: Sheet = None,
+) -> None:
+    """Put an LMS download into submitted/, and keep the originals."""
+    from dmlab.grading.lms.collect import collect
+
+    with _this_course() as here:
+        result = collect(here, assignment, download, sheet)
+    print(
+        *result.warnings,
+        _("New: {new}. Replaced: {replaced}. Unchanged: {unchanged}.").format_map(result.counts),
+        sep="\n",
+    )
+
+
+@course.command()
+def grade(
+    assignment: Assignment,
+    jobs: Annotated[int | None, Option(min=1, help="How many notebooks run at once; one per core by default.")] = None,
+    force: Annotated[bool, Option("--force", help="Also grade what has not changed.")] = False,
+    unconfined: Annotated[
+        bool | None, Option("--unconfined/--confined", help="Let students' code reach your files. Remembered.")
+    ] = None,
+) -> None:
+    """Grade submitted/ into autograded/ and the gradebook."""
+    from dmlab.grading.grade import grade
+
+    with _this_course() as here:
+        if unconfined is not None:
+            here.change_settings(unconfined=unconfined)
+        if here.settings.get("unconfined"):
+            print(_("Students' code runs unconfined in this course. --confined undoes that."), flush=True)
+        counts = grade(here, assignment, jobs, force)
+    print(_("Graded: {graded}. Unreadable: {unreadable}. Unchanged: {unchanged}.").format_map(counts))
+    if counts["flagged"]:
+        print(_("To look at: {flagged}. `dmlab course report {name}` lists them.").format(name=assignment, **counts))
+
+
+@course.command()
+def feedback(assignment: Assignment) -> None:
+    """Write each student's page, and a zip of them for the LMS."""
+    from dmlab.grading.marks.feedback import write_feedback
+
+    with _this_course() as here:
+        path, waiting = write_feedback(here, assignment)
+    print(_("Wrote {path}.").format(path=path))
+    if waiting:
+        print(
+            _("Pages with answers that are not marked yet: {count}. Run this again after marking.").format(
+                count=waiting
+            )
+        )
+
+
+@course.command()
+def export(
+    assignment: Assignment,
+    sheet: Sheet = None,
+    column: Annotated[str | None, Option(help="The sheet's column for the marks, if it has several.")] = None,
+    due: Annotated[
+        datetime | None, Option(formats=["%Y-%m-%d %H:%M", "%Y-%m-%dT%H:%M"], help="The due date, in local time.")
+    ] = None,
+    late_penalty: Annotated[
+        float | None, Option(min=0, max=100, help="The percentage of the mark lost per day begun.")
+    ] = None,
+    output: Annotated[Path | None, Option(help="The file to write; under exports/ by default.")] = None,
+) -> None:
+    """Write the marks as a CSV file, or fill in the LMS's own sheet."""
+    from dmlab.grading.lms.export import export, set_late_policy
+
+    with _this_course() as here:
+        set_late_policy(here, assignment, due, late_penalty)
+        print(*export(here, assignment, sheet, column, output), sep="\n")
+
+
+@course.command()
+def report(assignment: Assignment) -> None:
+    """Write one page on how the class did, its commonest mistakes, and what needs a look."""
+    from dmlab.grading.marks.report import write_report
+
+    with _this_course() as here:
+        print(_("Wrote {path}.").format(path=write_report(here, assignment)))

@@ -1,0 +1,1 @@
+"""Downloads and grade sheets of learning management systems."""

@@ -1,0 +1,1 @@
+"""Finding the notebook in what a student handed in, and mending it."""

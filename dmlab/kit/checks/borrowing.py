@@ -1,0 +1,89 @@
+"""Noticing that an answer hands its work to a finished method."""
+
+import sys
+import traceback
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+# Dotted prefixes, of modules or of functions, that no exercise may call.
+FINISHED = (
+    "dmlab.",
+    "kmedoids.",
+    "prince.",
+    "scipy.cluster.",
+    "sklearn.cluster.",
+    "sklearn.decomposition.",
+    "sklearn.tree.",
+)
+_ENGINE = "dmlab.kit.checks."
+_HARMLESS = ("dmlab.data.", "dmlab.locale.", "dmlab.__getattr__", "importlib.", "_frozen_importlib")
+
+
+def lend(reference: Callable[..., Any]) -> Callable[..., Any]:
+    """A right version of an earlier function, which a later answer may call freely."""
+
+    def lent_function(*arguments: Any, **keywords: Any) -> Any:
+        return reference(*arguments, **keywords)
+
+    return lent_function
+
+
+def _name(frame: FrameType) -> str:
+    return f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
+
+
+class Watch:
+    """Records in `found` the first finished method that a watched call uses."""
+
+    def __init__(self, function: Any, finished: tuple[str, ...], allowed: tuple[str, ...]) -> None:
+        self.finished, self.allowed = FINISHED + finished, _HARMLESS + allowed
+        # Compiled functions make no Python call to observe, so they are looked for by name.
+        compiled = (f"{item.__module__}.{item.__name__}" for item in _mentioned(function) if _is_compiled(item))
+        self.found = next(filter(self._forbids, compiled), None)
+
+    def _forbids(self, name: str) -> bool:
+        return name.startswith(self.finished) and not name.startswith((*self.allowed, _ENGINE))
+
+    def _observe(self, frame: FrameType, event: str, argument: Any) -> None:
+        if self.found or event not in ("call", "c_call"):
+            return
+        name = _name(frame) if event == "call" else f"{argument.__module__}.{argument.__name__}"
+        if self._forbids(name):
+            callers = [_name(caller) for caller, _line in traceback.walk_stack(frame)]
+            if not any(caller.startswith(self.allowed) or caller.endswith(".lent_function") for caller in callers):
+                # As the student would write it: numpy.cov rather than numpy.lib._function_base_impl.cov.
+                self.found = ".".join(part for part in name.split(".") if part != "lib" and not part.startswith("_"))
+
+    def call(self, call: Callable[[], Any]) -> Any:
+        sys.setprofile(self._observe)
+        try:
+            result = call()
+            return list(result) if isinstance(result, Iterator) else result  # a generator works only when read
+        finally:
+            sys.setprofile(None)
+
+
+def _is_compiled(item: Any) -> bool:
+    return type(item).__name__ == "CPUDispatcher"
+
+
+def _names(code: CodeType) -> set[str]:
+    return set(code.co_names).union(*(_names(inner) for inner in code.co_consts if isinstance(inner, CodeType)))
+
+
+def _mentioned(function: Any) -> Iterator[Any]:
+    """The objects that a function names, following the notebook's own helpers and dmlab's modules."""
+    seen: set[int] = set()
+    pending: list[tuple[Any, set[str]]] = [(function, set())]
+    while pending:
+        item, names = pending.pop()
+        if id(item) in seen:
+            continue
+        seen.add(id(item))
+        yield item
+        if isinstance(item, FunctionType) and item.__module__ == "__main__":
+            names = _names(item.__code__)
+            pending += [(item.__globals__.get(name, sys.modules.get(name)), names) for name in sorted(names)]
+        elif isinstance(item, ModuleType) and item.__name__.startswith("dmlab"):
+            pending += [(vars(item).get(name), names) for name in sorted(names)]

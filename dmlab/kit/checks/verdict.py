@@ -1,0 +1,86 @@
+"""What a check says, for the student (HTML), for nbgrader (a number) and for the class report (metadata)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any, Literal
+
+from dmlab.kit.checks.scoring import points_earned
+from dmlab.kit.display.text import inline_html, text_table
+from dmlab.locale import _
+
+Status = Literal["right", "wrong", "not_attempted", "refused"]
+# A paragraph, or a table as a list of rows.
+Block = str | list[tuple[str, ...]]
+
+_COLOURS = {"right": "#009E73", "wrong": "#D55E00", "refused": "#D55E00", "not_attempted": "#8a8a8a"}
+_CELL = "text-align:left;vertical-align:top;padding:2px 18px 2px 0;border:0;background:none"
+
+
+@dataclass(frozen=True, repr=False)
+class Note:
+    """A titled message, drawn as a card that takes its text colour from the theme."""
+
+    title: str
+    blocks: Sequence[Block] = ()
+    colour: str = "#0072B2"
+
+    def __repr__(self) -> str:
+        return "\n\n".join([self.title, *(text_table(b) if isinstance(b, list) else b for b in self.blocks)])
+
+    def _repr_html_(self) -> str:
+        body = "".join(_block_html(block) for block in self.blocks)
+        style = f"border-left:4px solid {self.colour};background:{self.colour}18;padding:8px 14px;max-width:46em"
+        return f'<div class="dmlab-note" style="{style}"><strong>{inline_html(self.title)}</strong>{body}</div>'
+
+
+def _block_html(block: Block) -> str:
+    if isinstance(block, str):
+        return f'<p style="margin:8px 0 0">{inline_html(block)}</p>'
+    value_style = f"{_CELL};font-family:monospace;white-space:pre-wrap"
+    rows = "".join(
+        f'<tr style="background:none"><td style="{_CELL}">{inline_html(label)}</td>'
+        + "".join(f'<td style="{value_style}">{escape(value)}</td>' for value in values)
+        + "</tr>"
+        for label, *values in block
+    )
+    return f'<table style="margin:8px 0 0 12px;font-size:inherit;table-layout:auto">{rows}</table>'
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    """The result of one check. nbgrader reads its `repr`, the points earned; `print` shows the message."""
+
+    exercise: str
+    status: Status
+    share: float = 0.0
+    blocks: Sequence[Block] = ()
+    tally: str = ""
+    mistake: str | None = None
+    points: float = 1.0
+
+    @property
+    def earned(self) -> float:
+        return points_earned(self.share, self.points)
+
+    @property
+    def note(self) -> Note:
+        title = {
+            "right": _("✓ Right: {name}"),
+            "wrong": _("✗ Not yet: {name}"),
+            "refused": _("✗ Not accepted: {name}"),
+            "not_attempted": _("Not attempted: {name}"),
+        }[self.status].format(name=self.exercise)
+        return Note(f"{title} ({self.tally})" if self.tally else title, self.blocks, _COLOURS[self.status])
+
+    def __str__(self) -> str:
+        return repr(self.note)
+
+    def __repr__(self) -> str:
+        return repr(self.earned)
+
+    def record(self) -> dict[str, Any]:
+        return {"exercise": self.exercise, "status": self.status, "share": self.share, "mistake": self.mistake}
+
+    def _repr_mimebundle_(self, **_options: Any) -> tuple[dict[str, str], dict[str, Any]]:
+        return {"text/plain": repr(self), "text/html": self.note._repr_html_()}, {"dmlab": self.record()}

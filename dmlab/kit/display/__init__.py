@@ -1,0 +1,1 @@
+"""Boards, pictures, explorers and pages, for any subject."""

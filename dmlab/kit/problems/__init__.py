@@ -1,0 +1,1 @@
+"""Pencil-and-paper problems drawn from a seed: dice, steps and practice."""

@@ -1,0 +1,46 @@
+"""Pencil-and-paper problems, laid out for a notebook."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dmlab.kit.display.board import Board
+from dmlab.kit.problems.problem import Block, Problem, Step, Table
+from dmlab.kit.problems.writing import listed, written
+from dmlab.locale import _
+
+
+def _write(board: Board, blocks: Iterable[Block]) -> Board:
+    for block in blocks:
+        if isinstance(block, Table):
+            board.table(block.header, block.rows, block.marked)
+        else:
+            board.line(block)
+    return board
+
+
+def answer_text(answer: Any) -> str:
+    return listed(answer) if isinstance(answer, list) else written(answer)
+
+
+def answer_form(answer: Any) -> str:
+    """How to type an answer in Python, such as `[..., ...]`. A set does not show its size."""
+    if isinstance(answer, list):
+        return "[" + ", ".join(map(answer_form, answer)) + "]"
+    return '"..."' if isinstance(answer, str | set) else "..."
+
+
+def statement(problem: Problem) -> Board:
+    return _write(Board().heading(problem.title), problem.statement)
+
+
+def with_questions(problem: Problem) -> Board:
+    """The statement, then each question with the variable that answers it."""
+    board = statement(problem)
+    for number, step in enumerate(problem.steps, start=1):
+        board.heading(_("Step {number}").format(number=number))
+        board.line(step.question).line(f"`{step.name} = {answer_form(step.answer)}`")
+    return board
+
+
+def worked(step: Step) -> Board:
+    return _write(Board(), [step.method, *step.working, _("Answer: {answer}").format(answer=answer_text(step.answer))])

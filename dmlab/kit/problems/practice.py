@@ -1,0 +1,137 @@
+"""`dmlab.practice`: a widget that deals fresh pencil-and-paper problems, checks each step, and shows the working."""
+
+import re
+import secrets
+from functools import cached_property
+from typing import Any
+
+import ipywidgets as widgets
+import numpy as np
+
+from dmlab.kit.checks.hand import matches
+from dmlab.kit.checks.personal import diagnose
+from dmlab.kit.checks.verdict import Verdict
+from dmlab.kit.display.explorer import choice
+from dmlab.kit.display.text import inline_html
+from dmlab.kit.display.theme import drawing_is_off
+from dmlab.kit.problems import layout as show
+from dmlab.kit.problems.problem import Step
+from dmlab.locale import _
+from dmlab.problems import draw, topics_of
+
+
+def read_answer(text: str, like: Any) -> Any:
+    """Typed text, as a value shaped like an answer. Brackets are optional, and a comma may mark decimals."""
+    text = re.sub(r"\s*/\s*", "/", re.sub(r"""[][(){}"']""", " ", text)).replace("−", "-").strip()
+    if not isinstance(like, list):
+        return text
+    items = [item.strip(",") for item in re.split(r"[;\s]+", text) if item.strip(",")]
+    if len(items) != np.size(like):  # then commas also separate values
+        items = re.findall(r"[^;,\s]+", text)
+    return np.reshape(items, np.shape(like)).tolist() if len(items) == np.size(like) else items
+
+
+def _paragraph(html: str) -> str:
+    return f'<div style="line-height:1.45">{html}</div>'
+
+
+class _StepBox:
+    """A question, the box for its answer, and room below for a verdict and for the working."""
+
+    def __init__(self) -> None:
+        self.question, self.verdict = widgets.HTML(), widgets.HTML()
+        self.working = widgets.HTML(layout={"margin": "0 0 0 20px"})
+        # Sent when the box is left, so that the last keystroke cannot arrive after a click on Check.
+        self.entry = widgets.Text(continuous_update=False, layout={"width": "380px"})
+        self.entry.observe(lambda _change: setattr(self.verdict, "value", ""), "value")
+        self.widget = widgets.VBox([self.question, self.entry, self.verdict, self.working], layout={"margin": "5px 0"})
+
+    def ask(self, step: Step, number: int) -> None:
+        self.step, self.name = step, _("Step {number}").format(number=number)
+        self.question.value = _paragraph(f"<strong>{self.name}.</strong> {inline_html(step.question)}")
+        self.entry.placeholder = show.answer_form(step.answer).replace('"', "").removeprefix("[").removesuffix("]")
+        self.entry.value = self.verdict.value = self.working.value = ""
+
+    def check(self) -> bool:
+        step, given = self.step, read_answer(self.entry.value, self.step.answer)
+        right = matches(given, step.answer, step.tolerance)
+        if right:
+            verdict = Verdict(self.name, "right")
+        elif self.entry.value.strip():
+            advice, mistake = diagnose(step, given, self.name)
+            verdict = Verdict(self.name, "wrong", blocks=[advice] if mistake else [advice, step.method])
+        else:
+            verdict = Verdict(self.name, "not_attempted")
+        self.verdict.value = _paragraph(verdict.note._repr_html_())
+        return right
+
+    def reveal(self) -> None:
+        self.working.value = _paragraph(show.worked(self.step)._repr_html_())
+
+
+class Practice:
+    """One problem at a time, on any of `topics`. Nothing is drawn or built before it is first displayed."""
+
+    def __init__(self, topics: tuple[str, ...], seed: int) -> None:
+        self.topics, self.seed = topics, seed
+        self.dealt = self.solved = 0
+        self.boxes: list[_StepBox] = []
+
+    @cached_property
+    def widget(self) -> widgets.Widget:
+        self.topic = choice(_("Topic"), {topic: draw(topic, 0).title for topic in self.topics}, width=380)
+        self.topic.observe(lambda _change: self.deal(), "value")
+        self.statement, self.tally, self._steps = widgets.HTML(), widgets.HTML(), widgets.VBox()
+        actions = {_("Check"): self.check, _("Show the solution"): self.reveal, _("Next problem"): self.deal}
+        buttons = [widgets.Button(description=text, layout={"width": "auto"}) for text in actions]
+        for button in buttons:
+            button.on_click(lambda clicked: actions[clicked.description]())
+        buttons[0].button_style = "primary"
+        advice = _("Separate values with commas. Write fractions such as 7/3, or at least two decimals.")
+        self.deal()
+        rows = [self.statement, widgets.HTML(_paragraph(f"<em>{inline_html(advice)}</em>")), self._steps]
+        menu = [self.topic] if len(self.topics) > 1 else []
+        return widgets.VBox([*menu, *rows, widgets.HBox(buttons), self.tally], layout={"max_width": "760px"})
+
+    def deal(self) -> None:
+        self.dealt += 1
+        self.problem, self._counts = draw(self.topic.value, f"practice {self.seed} {self.dealt}"), True
+        self.statement.value = _paragraph(show.statement(self.problem)._repr_html_())
+        steps = self.problem.steps
+        self.boxes += [_StepBox() for _step in steps[len(self.boxes) :]]
+        for number, (box, step) in enumerate(zip(self.boxes, steps, strict=False), start=1):
+            box.ask(step, number)
+        self._steps.children = [box.widget for box in self._asked]
+        self._show_tally()
+
+    def check(self) -> None:
+        right = [box.check() for box in self._asked]
+        if all(right) and self._counts:
+            self.solved, self._counts = self.solved + 1, False
+        self._show_tally()
+
+    def reveal(self) -> None:
+        self._counts = False
+        for box in self._asked:
+            box.reveal()
+
+    @property
+    def _asked(self) -> list[_StepBox]:
+        return self.boxes[: len(self.problem.steps)]
+
+    def _show_tally(self) -> None:
+        tally = _("Problem {dealt}. Solved without the solution: {solved}.")
+        self.tally.value = inline_html(tally.format(dealt=self.dealt, solved=self.solved))
+
+    def __repr__(self) -> str:
+        return _("Practice problems: {topics}").format(topics=", ".join(self.topics))
+
+    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+        if drawing_is_off():
+            return {"text/plain": repr(self)}
+        return {**self.widget._repr_mimebundle_(), "text/plain": repr(self)}
+
+
+def practice(topic: str, seed: int | None = None) -> Practice:
+    """Endless problems on a topic ("cah_ward") or a chapter ("cah"). The same `seed` deals the same problems."""
+    return Practice(topics_of(topic), secrets.randbelow(10**9) if seed is None else seed)
