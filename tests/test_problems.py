@@ -11,9 +11,9 @@ from dmlab import InputError
 from dmlab.course.sheets import MOST_VARIANTS
 from dmlab.kit.checks.hand import matches
 from dmlab.kit.checks.personal import diagnose
+from dmlab.kit.display.writing import Table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import answer_text
-from dmlab.kit.problems.problem import Table
 from dmlab.problems import TOPICS, draw, topics_of
 from tests import problem_solvers
 

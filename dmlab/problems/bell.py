@@ -2,11 +2,12 @@
 
 from math import factorial
 
+from dmlab.kit.display.writing import listed, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.kit.problems.writing import LETTERS, listed, table
 from dmlab.locale import _
 from dmlab.methods.bell import stirling
+from dmlab.problems.notation import LETTERS
 
 
 def _recurrence(n: int, k: int) -> str:

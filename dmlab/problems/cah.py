@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.kit.display.writing import added, equals, listed, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.kit.problems.writing import LETTERS, added, distance_table, equals, listed, table, written
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
+from dmlab.problems.notation import LETTERS, distance_table
 
 NAMES = LETTERS[:5]
 MARGIN = 0.5

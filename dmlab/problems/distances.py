@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from dmlab.kit.display.writing import added, equals, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.kit.problems.writing import added, equals, table
 from dmlab.locale import _
 from dmlab.methods.distances import distances as measure
 

@@ -1,8 +1,8 @@
 """Reading a confusion matrix off twenty predictions."""
 
+from dmlab.kit.display.writing import equals, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.kit.problems.writing import equals, table
 from dmlab.locale import _
 
 ROWS = 20

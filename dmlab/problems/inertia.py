@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from dmlab.kit.display.writing import added, equals, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.kit.problems.writing import LETTERS, added, centre, equals, table, written
 from dmlab.locale import _
 from dmlab.methods.inertia import inertia as decompose
+from dmlab.problems.notation import LETTERS, centre
 
 
 def _cluster(dice: Dice, tenths: list[int], low: int, high: int) -> list[tuple[int, int]]:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dmlab.kit.display.writing import added, equals, listed, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.kit.problems.writing import LETTERS, added, assignment_table, centre, equals, listed, table, written
 from dmlab.locale import _
 from dmlab.methods.kmeans import KMeans, nearest_centre
+from dmlab.problems.notation import LETTERS, assignment_table, centre
 
 MARGIN = 0.5
 

@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
+from dmlab.kit.display.writing import added, listed, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.kit.problems.writing import LETTERS, added, assignment_table, distance_table, listed, table
 from dmlab.locale import _
 from dmlab.methods.kmedoids import KMedoids
 from dmlab.methods.kprototypes import KModes
+from dmlab.problems.notation import LETTERS, assignment_table, distance_table
 
 CATEGORIES, QUESTIONS = "abc", 4
 

@@ -4,9 +4,9 @@ from math import log
 
 import numpy as np
 
+from dmlab.kit.display.writing import added, equals, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
-from dmlab.kit.problems.writing import added, equals, table, written
 from dmlab.locale import _
 from dmlab.methods import tree_gains
 from dmlab.methods.tree_gains import Split, cuts, split

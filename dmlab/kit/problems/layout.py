@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from dmlab.kit.display.board import Board
-from dmlab.kit.problems.problem import Block, Problem, Step, Table
-from dmlab.kit.problems.writing import listed, written
+from dmlab.kit.display.writing import Table, listed, written
+from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.locale import _
 
 

@@ -1,19 +1,11 @@
 """A problem as plain data, which checks, the practice widget and printed sheets all read."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-
-@dataclass(frozen=True)
-class Table:
-    """`marked` holds the (row, column) of the cells to pick out."""
-
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    marked: Collection[tuple[int, int]] = ()
-
+from dmlab.kit.display.writing import Table
 
 Block = str | Table
 

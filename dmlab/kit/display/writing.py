@@ -1,18 +1,20 @@
 """Numbers, sums and tables as they are written on paper."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from dmlab.kit.problems.problem import Table
 
-LETTERS = "ABCDEFGH"
+@dataclass(frozen=True)
+class Table:
+    """`marked` holds the (row, column) of the cells to pick out."""
 
-
-def centre(j: int) -> str:
-    return "g" + "₀₁₂"[j]
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    marked: Collection[tuple[int, int]] = ()
 
 
 def written(value: Any) -> str:
@@ -45,17 +47,3 @@ def equals(value: float) -> str:
 
 def table(header: Iterable[Any], rows: Iterable[Iterable[Any]], marked: Iterable[tuple[int, int]] = ()) -> Table:
     return Table([*map(written, header)], [[*map(written, row)] for row in rows], frozenset(marked))
-
-
-def distance_table(names: Sequence[str], matrix: Any, marked: Iterable[tuple[int, int]] = ()) -> Table:
-    """A square table of distances. `marked` counts in the matrix, without the column of names."""
-    rows = ([name, *row] for name, row in zip(names, matrix, strict=True))
-    return table(["", *names], rows, ((i, j + 1) for i, j in marked))
-
-
-def assignment_table(
-    header: Iterable[Any], names: Sequence[str], costs: np.ndarray, last_row: str, labels: Sequence[Any]
-) -> Table:
-    """One row per centre and one column per point, with each point's smallest cost picked out."""
-    rows = [[name, *column] for name, column in zip(names, costs.T, strict=True)]
-    return table(header, [*rows, [last_row, *labels]], ((int(j), i + 1) for i, j in enumerate(costs.argmin(axis=1))))
