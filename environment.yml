@@ -10,7 +10,7 @@ dependencies:
   - jupytext>=1.16
   - matplotlib-base>=3.9
   - nbgrader>=0.9.5,<0.10
-  - numba>=0.61
+  - numba>=0.61,<0.69
   - pandas>=2.2
   - scikit-learn>=1.6
   - scipy>=1.14

@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_score
 
 from dmlab import InputError, data
 from dmlab.methods.climate import features, seasons, study, study_groups
-from dmlab.methods.matching import renumbered
+from dmlab.methods.shared.matching import renumbered
 
 
 def test_features_of_every_year():

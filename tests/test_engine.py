@@ -68,7 +68,7 @@ def test_grading_adds_cases_that_it_never_shows():
     [
         "return dmlab.KMeans(len(c), init=c, max_iter=1).fit(c).predict(X)",
         "from dmlab.methods.kmeans import nearest_centre; return nearest_centre(X, c)",
-        "from dmlab.methods.kmeans_loops import two_nearest as f; return [f(X, i, c)[0] for i in range(len(X))]",
+        "from dmlab.methods.kmeans.loops import two_nearest as f; return [f(X, i, c)[0] for i in range(len(X))]",
         "from scipy.cluster.vq import vq; return vq(X * 1.0, c * 1.0)[0]",
         "from sklearn.metrics import pairwise_distances_argmin as f; return f(X, c)",
         "import sklearn.cluster as s; return s.KMeans(len(c), init=c).fit(c).predict(X)",

@@ -13,8 +13,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from dmlab import DecisionTree, InputError, data
-from dmlab.methods import tree_pruning
-from dmlab.methods.trees import ALGORITHMS, cuts, entropy, gain, gini, split
+from dmlab.methods.trees import ALGORITHMS, cuts, entropy, gain, gini, pruning, split
 from tests.support import reference, reference_path
 
 each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)
@@ -274,5 +273,5 @@ def test_pruning_resumes_where_it_paused_for_ctrl_c(monkeypatch, gaps):
     X, y = loans.drop(columns="risk"), loans["risk"]
     X = X.mask(np.random.RandomState(0).uniform(size=X.shape) < gaps)
     in_one_go = DecisionTree().fit(X, y).to_text()
-    monkeypatch.setattr(tree_pruning, "ROWS_PER_CALL", 1)
+    monkeypatch.setattr(pruning, "ROWS_PER_CALL", 1)
     assert DecisionTree().fit(X, y).to_text() == in_one_go

@@ -17,7 +17,7 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.wording import number, percent, score
 from dmlab.locale import _
 from dmlab.methods.interpretation import jaccard_table, silhouettes
-from dmlab.methods.validation import label_codes, whole_number
+from dmlab.methods.shared.validation import label_codes, whole_number
 
 LARGEST_K = 10
 FITTED_ROWS = 20_000  # the centres hardly move beyond this

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmlab.errors import InputError
 from dmlab.locale import N_, _
-from dmlab.methods.validation import LARGEST_VALUE, NUMBER_KINDS
+from dmlab.methods.shared.validation import LARGEST_VALUE, NUMBER_KINDS
 
 MOST_CATEGORIES = 30
 REASONS = {

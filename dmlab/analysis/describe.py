@@ -16,7 +16,7 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.wording import number, percent, with_decimal_mark
 from dmlab.locale import _
 from dmlab.methods import interpretation as measures
-from dmlab.methods.validation import label_codes
+from dmlab.methods.shared.validation import label_codes
 
 TYPICAL_ROWS = 5
 INDICATOR_ROWS, MOST_INDICATORS, LEAST_CORRELATION = 20_000, 30, 0.15

@@ -13,8 +13,8 @@ from dmlab.analysis.columns import is_category
 from dmlab.analysis.space import Space, some_rows
 from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _
-from dmlab.methods.tree_rules import Condition, threshold_text
 from dmlab.methods.trees import DecisionTree
+from dmlab.methods.trees.rules import Condition, threshold_text
 
 EXPLAINED_ROWS = 10_000
 FOLDS = 5

@@ -21,8 +21,8 @@ from dmlab.files import write_atomically
 from dmlab.kit.display.wording import as_written, number
 from dmlab.locale import _
 from dmlab.methods.cah import CAH
+from dmlab.methods.shared.validation import whole_number
 from dmlab.methods.trees import DecisionTree
-from dmlab.methods.validation import whole_number
 
 MOST_CLUSTERS = 50
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import accumulate
 from typing import TypeVar
 
-from dmlab.methods.validation import whole_number
+from dmlab.methods.shared.validation import whole_number
 
 Item = TypeVar("Item")
 

@@ -11,8 +11,8 @@ import pandas as pd
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.cah import CAH
+from dmlab.methods.shared.validation import numeric_table
 from dmlab.methods.trees import DecisionTree
-from dmlab.methods.validation import numeric_table
 
 SEASON = (4, 7)  # April to July
 PEAK_MM = 10  # a peak is a day with more

@@ -6,10 +6,12 @@ Threads come from Python rather than from Numba's `parallel`, whose pools do not
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core import caching
 
 from dmlab.cores import cores
 
@@ -24,10 +26,26 @@ def compiled(function: Any = None, **options: Any) -> Any:
         return numba.njit(nogil=True, error_model="numpy", **options)(function)
 
 
-@cache
+@compiled
 def start_numba() -> None:
-    """Pay Numba's one-off start, a third of a second, now rather than in the first compiled call."""
-    numba.core.registry.cpu_target.target_context.refresh()
+    """Numba takes a third of a second to set itself up in the first compiled call. This empty call pays it early."""
+
+
+def stop_saving_cache() -> None:
+    """Make Numba's cache read-only, in a process that is about to lose the right to write to it.
+
+    Otherwise a loop that is missing from the cache raises `PermissionError` once compiled, and a module imported later
+    ignores its cache and compiles every loop again. Numba has no setting for this, so two of its private methods are
+    replaced: pyproject.toml caps its version, and tests/test_compiled.py fails if they change.
+    """
+    require_writable = caching._CacheLocator.ensure_cache_path
+
+    def require_filled_or_writable(locator: Any) -> None:
+        if not any(Path(locator.get_cache_path()).glob("*.nbi")):
+            require_writable(locator)
+
+    caching._CacheLocator.ensure_cache_path = require_filled_or_writable  # type: ignore[method-assign]
+    caching.Cache.save_overload = lambda *_arguments: None  # type: ignore[method-assign]
 
 
 @contextmanager
@@ -41,3 +59,7 @@ def threads(worthwhile: bool = True) -> Iterator[Callable[..., Iterator[Any]]]:
         yield pool.map
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def warm_up() -> None:
+    start_numba()

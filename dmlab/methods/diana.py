@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.hierarchy import Hierarchy, pair_distances, tree_from_links
+from dmlab.methods.shared.hierarchy import Hierarchy, pair_distances, tree_from_links
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist, pdist, squareform
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import threads
-from dmlab.methods.validation import NUMBER_KINDS, as_frame, numeric_table, one_of
+from dmlab.methods.shared.validation import NUMBER_KINDS, as_frame, numeric_table, one_of
 
 NUMERIC_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev", "minkowski", "cosine", "jaccard")
 MIXED_METRICS = ("matching", "gower")

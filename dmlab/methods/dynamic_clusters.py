@@ -16,9 +16,9 @@ from sklearn.utils.validation import check_is_fitted
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.kmedoids import MOST_ROWS_IN_A_MATRIX
-from dmlab.methods.parameters import starting_rows, warn_of_empty_clusters
-from dmlab.methods.space import Landmarks, Space
-from dmlab.methods.validation import cluster_count, numeric_table, one_of, whole_number
+from dmlab.methods.shared.metric_table import Landmarks, MetricTable
+from dmlab.methods.shared.starts import starting_rows, warn_of_empty_clusters
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, whole_number
 
 
 @dataclass(frozen=True)
@@ -164,16 +164,16 @@ class DynamicClusters(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        space = Space(X, self)
-        k, max_iter = cluster_count(self.n_clusters, len(space)), whole_number("max_iter", self.max_iter)
-        kind = self._kind(space)
-        runs = [_run(kind, start, max_iter) for start in self._starts(kind, k, len(space))]
+        table = MetricTable(X, self)
+        k, max_iter = cluster_count(self.n_clusters, len(table)), whole_number("max_iter", self.max_iter)
+        kind = self._kind(table)
+        runs = [_run(kind, start, max_iter) for start in self._starts(kind, k, len(table))]
         steps, self.labels_, self.criterion_ = min(runs, key=lambda run: run[2])
         self.steps_, self.n_iter_, self.kernels_ = tuple(steps), len(steps), steps[-1].new_kernels
         self.run_labels_ = np.array([labels for _steps, labels, _criterion in runs])
         self.strong_forms_ = strong_forms(self.run_labels_)
         if self.kernel == "points":
-            self._points = Landmarks(space, self.kernels_.ravel())
+            self._points = Landmarks(table, self.kernels_.ravel())
         warn_of_empty_clusters(self.labels_, k)
         return self
 
@@ -183,18 +183,18 @@ class DynamicClusters(ClusterMixin, BaseEstimator):
             return self._points.distances_to(X, self).reshape(-1, *self.kernels_.shape).mean(axis=2).argmin(axis=1)
         return _ON_NUMBERS[self.kernel](numeric_table(X, self, reset=False)).costs(self.kernels_).argmin(axis=1)
 
-    def _kind(self, space: Space) -> PointKernels | MeanKernels:
+    def _kind(self, table: MetricTable) -> PointKernels | MeanKernels:
         if one_of("kernel", self.kernel, ("points", *_ON_NUMBERS)) != "points":
             if self.metric != "euclidean":
                 raise InputError(_('Means and lines need metric="euclidean". For another, use kernel="points".'))
-            return _ON_NUMBERS[self.kernel](space.table)
-        n, size = len(space), whole_number("kernel_size", self.kernel_size)
+            return _ON_NUMBERS[self.kernel](table.values)
+        n, size = len(table), whole_number("kernel_size", self.kernel_size)
         if size > n:
             raise InputError(_("A kernel of {size} points needs as many rows (n_samples={n}).").format(size=size, n=n))
         if n > MOST_ROWS_IN_A_MATRIX and self.metric != "precomputed":
             problem = _('The distances between {n} rows would take {size:.0f} GB. Use KMedoids with method="clarans".')
             raise InputError(problem.format(n=n, size=8e-9 * n**2))
-        return PointKernels(space.matrix(), size)
+        return PointKernels(table.matrix(), size)
 
     def _starts(self, kind: PointKernels | MeanKernels, k: int, n: int) -> Iterator[np.ndarray]:
         n_init, rng = whole_number("n_init", self.n_init), check_random_state(self.random_state)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.validation import numeric_table, one_of, whole_number
+from dmlab.methods.shared.validation import numeric_table, one_of, whole_number
 
 METHODS = ("pca", "ca", "mca")
 MOST_CATEGORIES = 200  # in one column; more is an identifier or a measurement

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from dmlab.methods.validation import label_codes, numeric_table, row_weights
+from dmlab.methods.shared.validation import label_codes, numeric_table, row_weights
 
 
 @dataclass(frozen=True)

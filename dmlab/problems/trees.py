@@ -8,8 +8,8 @@ from dmlab.kit.display.writing import added, equals, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
 from dmlab.locale import _
-from dmlab.methods import tree_gains
-from dmlab.methods.tree_gains import Split, cuts, split
+from dmlab.methods import trees
+from dmlab.methods.trees import Split, cuts, split
 
 CLASSES = "+−"  # in sorted order, as the method counts them
 TOLERANCE = 0.015  # shares and entropies may each have been rounded to two decimals on the way
@@ -29,7 +29,7 @@ def _gain_line(test: str, before: float, sizes: np.ndarray, entropies: np.ndarra
 
 
 def _entropy_mistakes(counts: np.ndarray) -> list[KnownMistake]:
-    right = tree_gains.entropy(counts)
+    right = trees.entropy(counts)
     return [
         KnownMistake(
             "natural_logarithm",
@@ -160,8 +160,8 @@ def thresholds(dice: Dice) -> Problem | None:
     sides = np.stack([found.below, found.above], axis=1)  # threshold, side, class
     if (sides == 0).sum() != 1:  # exactly one side is pure, so every variant has as many entropies to work out
         return None
-    counts, entropies = sides[0].sum(axis=0), tree_gains.entropy(sides)
-    before, ordered, gains = float(tree_gains.entropy(counts)), sorted(distinct), found.gains.tolist()
+    counts, entropies = sides[0].sum(axis=0), trees.entropy(sides)
+    before, ordered, gains = float(trees.entropy(counts)), sorted(distinct), found.gains.tolist()
     working: list[Block] = []
     for threshold, pair, values_of_h, gain in zip(found.thresholds, sides, entropies, gains, strict=True):
         for sign, side, value in zip("≤>", pair, values_of_h, strict=True):

@@ -16,7 +16,7 @@ from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.bell import bell, bell_triangle, dobinski_terms, partitions, stirling
-from dmlab.methods.validation import whole_number
+from dmlab.methods.shared.validation import whole_number
 
 Partition = list[list[int]]
 SPACING = 3.7  # between two drawings, each of which puts its objects on a circle of radius 1

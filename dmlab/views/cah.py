@@ -19,7 +19,7 @@ from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH, cluster_gaps
-from dmlab.methods.hierarchy import top_nodes
+from dmlab.methods.shared.hierarchy import top_nodes
 from dmlab.views.dendrogram import Tree, dendrogram
 
 __all__ = ["Cut", "Linkages", "Merges", "costs", "dendrogram", "linkages", "town", "two_tests", "worked", "worked_ward"]

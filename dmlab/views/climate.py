@@ -17,7 +17,7 @@ from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.climate import PEAK_MM, STUDY_RULES, WET_MM, Study, features, seasons, study, study_groups
-from dmlab.methods.matching import renumbered
+from dmlab.methods.shared.matching import renumbered
 from dmlab.methods.trees import DecisionTree
 from dmlab.views.dendrogram import dendrogram
 from dmlab.views.tree_drawing import tree

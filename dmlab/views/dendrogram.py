@@ -13,8 +13,8 @@ from dmlab.errors import InputError
 from dmlab.kit.display import theme
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
-from dmlab.methods.hierarchy import Hierarchy, top_nodes
-from dmlab.methods.validation import whole_number
+from dmlab.methods.shared.hierarchy import Hierarchy, top_nodes
+from dmlab.methods.shared.validation import whole_number
 
 LONGEST_NAME = 18
 

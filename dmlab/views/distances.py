@@ -14,7 +14,7 @@ from dmlab.kit.display.explorer import Explorer, slider, switch
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.distances import distances, encode
-from dmlab.methods.validation import label_codes, numeric_table
+from dmlab.methods.shared.validation import label_codes, numeric_table
 
 PURCHASES = np.array([[1, 1], [4, 5], [7, 1]])
 CLIENTS = np.array([[30, 30_000], [31, 38_000], [58, 30_500], [35, 33_000], [50, 52_000]])

@@ -19,8 +19,8 @@ from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.methods.factors import Factors, factors, project
-from dmlab.methods.matching import renumbered
-from dmlab.methods.validation import label_codes, numeric_table
+from dmlab.methods.shared.matching import renumbered
+from dmlab.methods.shared.validation import label_codes, numeric_table
 
 MARKS = np.array([[8, 11], [17, 24], [30, 15], [25, 30]])
 LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"

@@ -18,7 +18,7 @@ from dmlab.locale import N_, _
 from dmlab.methods.fuzzy import FuzzyCMeans, memberships
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kohonen import SNAPSHOTS, Kohonen, best_units, map_errors
-from dmlab.methods.validation import label_codes, numeric_table
+from dmlab.methods.shared.validation import label_codes, numeric_table
 from dmlab.views.plane import plane, require_small
 
 # Fuzzy c-means

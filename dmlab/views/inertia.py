@@ -14,7 +14,7 @@ from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans
-from dmlab.methods.validation import label_codes, numeric_table, row_weights
+from dmlab.methods.shared.validation import label_codes, numeric_table, row_weights
 
 PLANE: dict[str, Any] = {"xlim": (-6.5, 6.5), "ylim": (-4.6, 4.6), "aspect": "equal", "xticks": [], "yticks": []}
 

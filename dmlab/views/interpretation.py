@@ -25,9 +25,9 @@ from dmlab.locale import N_, _
 from dmlab.methods import interpretation as measures
 from dmlab.methods.cah import CAH
 from dmlab.methods.kmeans import KMeans
-from dmlab.methods.matching import renumbered
+from dmlab.methods.shared.matching import renumbered
+from dmlab.methods.shared.validation import label_codes, numeric_table
 from dmlab.methods.trees import DecisionTree
-from dmlab.methods.validation import label_codes, numeric_table
 
 if TYPE_CHECKING:
     from dmlab.analysis.choosing import Choice

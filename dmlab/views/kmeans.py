@@ -18,7 +18,7 @@ from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans, nearest_centre
-from dmlab.methods.validation import label_codes, numeric_table
+from dmlab.methods.shared.validation import label_codes, numeric_table
 
 MOST_ROWS_ON_THE_BOARD = 30
 

@@ -20,7 +20,7 @@ from dmlab.methods.dynamic_clusters import DynamicClusters, LineKernels, MeanKer
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kmedoids import KMedoids, total_distance
 from dmlab.methods.kprototypes import KModes, KPrototypes
-from dmlab.methods.validation import numeric_table
+from dmlab.methods.shared.validation import numeric_table
 from dmlab.views.plane import plane, require_small
 
 REGULARS = [1, 2, 4, 11, 12, 14, 15]

@@ -15,7 +15,7 @@ from dmlab.kit.display.explorer import Explorer, slider
 from dmlab.kit.display.picture import picture
 from dmlab.locale import N_, _
 from dmlab.methods.kmeans import KMeans
-from dmlab.methods.validation import label_codes, numeric_table
+from dmlab.methods.shared.validation import label_codes, numeric_table
 
 SHOWN = ["flipper_length_mm", "bill_length_mm"]
 

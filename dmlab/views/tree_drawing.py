@@ -16,9 +16,9 @@ from matplotlib.patches import Patch
 from dmlab.kit.display import theme
 from dmlab.kit.display.picture import Picture
 from dmlab.locale import N_, _
-from dmlab.methods.tree_rules import Node, threshold_text
+from dmlab.methods.shared.validation import whole_number
 from dmlab.methods.trees import DecisionTree
-from dmlab.methods.validation import whole_number
+from dmlab.methods.trees.rules import Node, threshold_text
 
 FONT = 8.5
 LETTER = 0.072  # inches: a generous mean width at that size

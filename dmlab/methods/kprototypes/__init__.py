@@ -12,10 +12,17 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods import kprototypes_loops as loops
 from dmlab.methods.kmeans import STARTS
-from dmlab.methods.parameters import real_number, require_shape, warn_of_empty_clusters
-from dmlab.methods.validation import LARGEST_VALUE, NUMBER_KINDS, cluster_count, numeric_table, one_of, whole_number
+from dmlab.methods.kprototypes import loops
+from dmlab.methods.shared.starts import real_number, require_shape, warn_of_empty_clusters
+from dmlab.methods.shared.validation import (
+    LARGEST_VALUE,
+    NUMBER_KINDS,
+    cluster_count,
+    numeric_table,
+    one_of,
+    whole_number,
+)
 
 Coded = tuple[np.ndarray, np.ndarray]  # numbers and category codes, as the loops take them
 

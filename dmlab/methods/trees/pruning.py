@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.tree_arrays import TINY, Tree, branch_of, errors, total
+from dmlab.methods.trees.arrays import TINY, Tree, branch_of, errors, total
 
 SLACK = 0.1  # C4.5 prefers the smaller tree unless it is charged this much more
 ROWS_PER_CALL = 500_000  # rows of the nodes settled before Python gets a chance to see Ctrl-C

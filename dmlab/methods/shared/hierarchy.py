@@ -15,8 +15,8 @@ from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import compiled
 from dmlab.methods.distances import METRICS, MIXED_METRICS, distances
-from dmlab.methods.space import require_distance_matrix
-from dmlab.methods.validation import cluster_count, numeric_table, one_of
+from dmlab.methods.shared.metric_table import require_distance_matrix
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of
 
 # SciPy gives these for each pair once, which halves the memory. The others go through a square matrix.
 DIRECT_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev")

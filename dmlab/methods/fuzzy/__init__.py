@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from dmlab.methods.compiled import compiled, threads
 from dmlab.methods.kmeans import BLOCK, STARTS, nearest_centre, starting_centres
-from dmlab.methods.kmeans_loops import REORDER
-from dmlab.methods.parameters import real_number, starting_table
-from dmlab.methods.validation import cluster_count, numeric_table, one_of, whole_number
+from dmlab.methods.kmeans.loops import REORDER
+from dmlab.methods.shared.starts import real_number, starting_table
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, whole_number
 
 TILE = 128
 

@@ -9,7 +9,7 @@ from scipy.special import entr
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.validation import label_codes, one_of
+from dmlab.methods.shared.validation import label_codes, one_of
 
 
 def _shares(counts: Any) -> np.ndarray:

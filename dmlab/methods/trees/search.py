@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.tree_arrays import TINY, total
+from dmlab.methods.trees.arrays import TINY, total
 
 ID3, C45, CART = range(3)
 

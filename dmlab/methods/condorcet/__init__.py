@@ -18,8 +18,8 @@ from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import compiled
 from dmlab.methods.distances import encode
-from dmlab.methods.hierarchy import require_memory
-from dmlab.methods.validation import label_codes, whole_number
+from dmlab.methods.shared.hierarchy import require_memory
+from dmlab.methods.shared.validation import label_codes, whole_number
 
 ROUNDING = 1e-7
 BLOCK = 2_048  # rows placed between two returns to Python, which hears Ctrl-C

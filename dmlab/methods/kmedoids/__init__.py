@@ -14,9 +14,9 @@ from sklearn.utils.validation import check_is_fitted
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import cores
-from dmlab.methods.parameters import starting_rows, warn_of_empty_clusters
-from dmlab.methods.space import Landmarks, Space
-from dmlab.methods.validation import cluster_count, one_of, whole_number
+from dmlab.methods.shared.metric_table import Landmarks, MetricTable
+from dmlab.methods.shared.starts import starting_rows, warn_of_empty_clusters
+from dmlab.methods.shared.validation import cluster_count, one_of, whole_number
 
 METHODS = ("fasterpam", "pam", "clarans")
 MOST_ROWS_IN_A_MATRIX = 30_000  # 7.2 GB
@@ -24,7 +24,7 @@ CANDIDATES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
-class Step:
+class Choice:
     """The medoids, as row numbers, and the sum of the distances from each row to the nearest."""
 
     medoids: np.ndarray
@@ -36,8 +36,8 @@ def total_distance(matrix: np.ndarray, medoids: Any) -> float:
     return float(matrix[:, list(medoids)].min(axis=1).sum())
 
 
-def _step(matrix: np.ndarray, medoids: np.ndarray) -> Step:
-    return Step(medoids.astype(np.int64), total_distance(matrix, medoids))
+def _step(matrix: np.ndarray, medoids: np.ndarray) -> Choice:
+    return Choice(medoids.astype(np.int64), total_distance(matrix, medoids))
 
 
 def _build(matrix: np.ndarray, k: int) -> np.ndarray:
@@ -46,7 +46,7 @@ def _build(matrix: np.ndarray, k: int) -> np.ndarray:
     return np.append(chosen, np.setdiff1d(np.arange(len(matrix)), chosen)[: k - len(chosen)])
 
 
-def _pam(matrix: np.ndarray, start: np.ndarray, max_iter: int) -> list[Step]:
+def _pam(matrix: np.ndarray, start: np.ndarray, max_iter: int) -> list[Choice]:
     """The best swap of all, again and again. One call per swap records it, and lets Ctrl-C through."""
     steps = [_step(matrix, start)]
     while len(steps) <= max_iter:
@@ -57,7 +57,7 @@ def _pam(matrix: np.ndarray, start: np.ndarray, max_iter: int) -> list[Step]:
     return steps
 
 
-def _fasterpam(matrix: np.ndarray, start: np.ndarray, max_iter: int, rng: np.random.RandomState) -> list[Step]:
+def _fasterpam(matrix: np.ndarray, start: np.ndarray, max_iter: int, rng: np.random.RandomState) -> list[Choice]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Seed will be ignored")  # it is not: it orders the candidates
         result = kmedoids.fasterpam(
@@ -66,13 +66,13 @@ def _fasterpam(matrix: np.ndarray, start: np.ndarray, max_iter: int, rng: np.ran
     return [_step(matrix, start), _step(matrix, result.medoids)]
 
 
-def _clarans(space: Space, start: np.ndarray, patience: int, rng: np.random.RandomState) -> list[Step]:
+def _clarans(table: MetricTable, start: np.ndarray, patience: int, rng: np.random.RandomState) -> list[Choice]:
     """Try rows in a random order, each in the place of every medoid, until `patience` in a row bring nothing."""
-    medoids, to_medoids = start.copy(), space.distances_from(start)
+    medoids, to_medoids = start.copy(), table.distances_from(start)
     labels, nearest, second = _two_nearest(to_medoids)
-    steps, failures = [Step(medoids.copy(), float(nearest.sum()))], 0
-    candidates = _candidates(space, rng)
-    while failures < min(patience, len(space)):
+    steps, failures = [Choice(medoids.copy(), float(nearest.sum()))], 0
+    candidates = _candidates(table, rng)
+    while failures < min(patience, len(table)):
         candidate, to_candidate = next(candidates)
         # A row that keeps its medoid may prefer the candidate. One that loses it takes the candidate or its second.
         if_kept = np.minimum(to_candidate, nearest)
@@ -81,16 +81,16 @@ def _clarans(space: Space, start: np.ndarray, patience: int, rng: np.random.Rand
         if if_kept.sum() + losses[leaving] < steps[-1].cost * (1 - 1e-12):
             medoids[leaving], to_medoids[leaving], failures = candidate, to_candidate, 0
             labels, nearest, second = _two_nearest(to_medoids)
-            steps.append(Step(medoids.copy(), float(nearest.sum())))
+            steps.append(Choice(medoids.copy(), float(nearest.sum())))
     return steps
 
 
-def _candidates(space: Space, rng: np.random.RandomState) -> Iterator[tuple[int, np.ndarray]]:
+def _candidates(table: MetricTable, rng: np.random.RandomState) -> Iterator[tuple[int, np.ndarray]]:
     """Each row with its distances, round and round in one random order."""
-    batches = np.array_split(rng.permutation(len(space)), len(space) // CANDIDATES_AT_ONCE + 1)
+    batches = np.array_split(rng.permutation(len(table)), len(table) // CANDIDATES_AT_ONCE + 1)
     while True:
         for batch in batches:
-            yield from zip(batch, space.distances_from(batch), strict=True)
+            yield from zip(batch, table.distances_from(batch), strict=True)
 
 
 def _two_nearest(to_medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -119,7 +119,7 @@ class KMedoids(ClusterMixin, BaseEstimator):
     labels_: np.ndarray
     inertia_: float
     n_iter_: int
-    steps_: tuple[Step, ...]
+    steps_: tuple[Choice, ...]
 
     def __init__(
         self,
@@ -145,13 +145,13 @@ class KMedoids(ClusterMixin, BaseEstimator):
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        space = Space(X, self)
-        k = cluster_count(self.n_clusters, len(space))
-        self.steps_ = tuple(min(self._runs(space, k), key=lambda steps: steps[-1].cost))
+        table = MetricTable(X, self)
+        k = cluster_count(self.n_clusters, len(table))
+        self.steps_ = tuple(min(self._runs(table, k), key=lambda steps: steps[-1].cost))
         self.medoid_indices_, self.inertia_ = np.sort(self.steps_[-1].medoids), self.steps_[-1].cost
-        self.labels_, self.n_iter_ = space.distances_from(self.medoid_indices_).argmin(axis=0), len(self.steps_)
-        self.cluster_centers_ = None if self.metric == "precomputed" else space.rows(self.medoid_indices_)
-        self._medoids = Landmarks(space, self.medoid_indices_)
+        self.labels_, self.n_iter_ = table.distances_from(self.medoid_indices_).argmin(axis=0), len(self.steps_)
+        self.cluster_centers_ = None if self.metric == "precomputed" else table.rows(self.medoid_indices_)
+        self._medoids = Landmarks(table, self.medoid_indices_)
         warn_of_empty_clusters(self.labels_, k)
         return self
 
@@ -160,18 +160,18 @@ class KMedoids(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self._medoids.distances_to(X, self).argmin(axis=1)
 
-    def _runs(self, space: Space, k: int) -> Iterator[list[Step]]:
-        method, rng, n = one_of("method", self.method, METHODS), check_random_state(self.random_state), len(space)
+    def _runs(self, table: MetricTable, k: int) -> Iterator[list[Choice]]:
+        method, rng, n = one_of("method", self.method, METHODS), check_random_state(self.random_state), len(table)
         n_init, max_iter = whole_number("n_init", self.n_init), whole_number("max_iter", self.max_iter)
         patience = whole_number("max_neighbours", self.max_neighbours)
         given = None if self.init is None else starting_rows(self.init, (k,), n)
         starts = (rng.choice(n, k, replace=False) for _restart in range(n_init)) if given is None else [given]
         if method == "clarans":
-            return (_clarans(space, start, patience, rng) for start in starts)
+            return (_clarans(table, start, patience, rng) for start in starts)
         if n > MOST_ROWS_IN_A_MATRIX and self.metric != "precomputed":
             problem = _('The distances between {n} rows would take {size:.0f} GB. Use method="clarans".')
             raise InputError(problem.format(n=n, size=8e-9 * n**2))
-        matrix = space.matrix().T  # the same values, but the package reads columns: this way they are contiguous
+        matrix = table.matrix().T  # the same values, but the package reads columns: this way they are contiguous
         if method == "pam":
             return iter([_pam(matrix, _build(matrix, k) if given is None else given, max_iter)])
         return (_fasterpam(matrix, start, max_iter, rng) for start in starts)

@@ -10,9 +10,9 @@ from scipy.spatial.distance import squareform
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.hierarchy import Hierarchy, pair_distances
-from dmlab.methods.validation import one_of, row_weights
-from dmlab.methods.ward import ward_tree
+from dmlab.methods.cah.ward import ward_tree
+from dmlab.methods.shared.hierarchy import Hierarchy, pair_distances
+from dmlab.methods.shared.validation import one_of, row_weights
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
 NEED_CENTRES = ("centroid", "median", "ward")

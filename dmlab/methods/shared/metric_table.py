@@ -8,7 +8,7 @@ from sklearn.utils.validation import validate_data
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.distances import METRICS, MIXED_METRICS, distances, encode
-from dmlab.methods.validation import as_frame, numeric_table, one_of
+from dmlab.methods.shared.validation import as_frame, numeric_table, one_of
 
 
 def require_distance_matrix(matrix: np.ndarray) -> None:
@@ -36,40 +36,42 @@ def _read(X: Any, estimator: Any, reset: bool) -> Any:
     return X
 
 
-class Space:
+class MetricTable:
     """The rows given to an estimator's `fit`, under its `metric` and `metric_params`."""
 
     def __init__(self, X: Any, estimator: Any) -> None:
-        self.table = _read(X, estimator, reset=True)
+        self.values = _read(X, estimator, reset=True)
         self.metric, self.options = estimator.metric, estimator.metric_params or {}
         if self.metric == "precomputed":
-            require_distance_matrix(self.table)
+            require_distance_matrix(self.values)
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self.values)
 
     def rows(self, positions: np.ndarray) -> Any:
-        return self.table.take(positions, axis=0)
+        return self.values.take(positions, axis=0)
 
     def matrix(self) -> np.ndarray:
-        return self.table if self.metric == "precomputed" else distances(self.table, None, self.metric, **self.options)
+        return (
+            self.values if self.metric == "precomputed" else distances(self.values, None, self.metric, **self.options)
+        )
 
     def distances_from(self, positions: np.ndarray) -> np.ndarray:
         """Some rows of the matrix, without the rest."""
         if self.metric == "precomputed":
-            return self.table[positions]
-        return distances(self.rows(positions), self.table, self.metric, **self.options)
+            return self.values[positions]
+        return distances(self.rows(positions), self.values, self.metric, **self.options)
 
 
 class Landmarks:
     """The few rows that a fitted estimator keeps, to place new rows."""
 
-    def __init__(self, space: Space, positions: np.ndarray) -> None:
+    def __init__(self, table: MetricTable, positions: np.ndarray) -> None:
         self.positions = kept = positions
-        if space.metric == "gower":  # each column's extremes come along, so that the ranges stay those of the fit
-            values = np.nan_to_num(encode(space.table).values, nan=0.5)
+        if table.metric == "gower":  # each column's extremes come along, so that the ranges stay those of the fit
+            values = np.nan_to_num(encode(table.values).values, nan=0.5)
             kept = np.concatenate([positions, values.argmin(axis=0), values.argmax(axis=0)])
-        self.rows = None if space.metric == "precomputed" else space.rows(kept)
+        self.rows = None if table.metric == "precomputed" else table.rows(kept)
 
     def distances_to(self, X: Any, estimator: Any) -> np.ndarray:
         """One row per row of X, one column per landmark."""

@@ -12,8 +12,8 @@ from sklearn.utils.validation import check_is_fitted
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import compiled
-from dmlab.methods.parameters import real_number, require_shape, starting_table
-from dmlab.methods.validation import numeric_table, one_of, whole_number
+from dmlab.methods.shared.starts import real_number, require_shape, starting_table
+from dmlab.methods.shared.validation import numeric_table, one_of, whole_number
 
 SNAPSHOTS = 30
 WORK_PER_CALL = 10**8  # a fraction of a second, after which Python can answer Ctrl-C

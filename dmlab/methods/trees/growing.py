@@ -7,10 +7,10 @@ when rows with gaps must be copied to several children.
 
 import numpy as np
 
-from dmlab.methods import tree_search as search
 from dmlab.methods.compiled import compiled, threads
-from dmlab.methods.tree_arrays import NODE, TINY, Tree, branch_of, errors, total
-from dmlab.methods.tree_search import CART, Settings, mixture, x_log_x
+from dmlab.methods.trees import search
+from dmlab.methods.trees.arrays import NODE, TINY, Tree, branch_of, errors, total
+from dmlab.methods.trees.search import CART, Settings, mixture, x_log_x
 
 WORK_PER_CALL = 20_000_000  # cells scanned before Python gets a chance to see Ctrl-C
 

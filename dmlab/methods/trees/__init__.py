@@ -11,15 +11,14 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods import tree_columns as columns
-from dmlab.methods import tree_pruning as pruning
 from dmlab.methods.compiled import threads
-from dmlab.methods.tree_arrays import TINY, Tree, blend, descend, first_largest
-from dmlab.methods.tree_gains import IMPURITIES, Cuts, Split, cuts, entropy, gain, gini, split
-from dmlab.methods.tree_growing import grow
-from dmlab.methods.tree_rules import Condition, Node, Rule, Rules, rules_of, text_of
-from dmlab.methods.tree_search import C45, CART, Settings
-from dmlab.methods.validation import one_of, row_weights, whole_number
+from dmlab.methods.shared.validation import one_of, row_weights, whole_number
+from dmlab.methods.trees import columns, pruning
+from dmlab.methods.trees.arrays import TINY, Tree, blend, descend, first_largest
+from dmlab.methods.trees.gains import IMPURITIES, Cuts, Split, cuts, entropy, gain, gini, split
+from dmlab.methods.trees.growing import grow
+from dmlab.methods.trees.rules import Condition, Node, Rule, Rules, rules_of, text_of
+from dmlab.methods.trees.search import C45, CART, Settings
 
 __all__ = ["Condition", "Cuts", "DecisionTree", "Node", "Rule", "Split", "cuts", "entropy", "gain", "gini", "split"]
 

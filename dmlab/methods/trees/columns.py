@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.validation import NUMBER_KINDS, require_one_label_per_row
+from dmlab.methods.shared.validation import NUMBER_KINDS, require_one_label_per_row
 
 Categories = list[list[Any] | None]  # for each column, its categories in order; None for numbers
 

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from dmlab.methods.compiled import compiled, threads
-from dmlab.methods.hierarchy import tree_from_links
 from dmlab.methods.kmeans import nearest_centre
+from dmlab.methods.shared.hierarchy import tree_from_links
 
 BOX = 64  # neighbouring clusters are stored together, and a search skips the boxes that are too far
 BATCH = 64  # searches that visit a box together, while it is in the processor's cache

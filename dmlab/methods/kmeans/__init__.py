@@ -16,10 +16,10 @@ from threadpoolctl import ThreadpoolController
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods import kmeans_loops as loops
 from dmlab.methods.compiled import threads
-from dmlab.methods.parameters import warn_of_empty_clusters
-from dmlab.methods.validation import cluster_count, numeric_table, one_of, row_weights, whole_number
+from dmlab.methods.kmeans import loops
+from dmlab.methods.shared.starts import warn_of_empty_clusters
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, row_weights, whole_number
 
 STARTS = ("k-means++", "random", "first")
 # Rows are shared out in blocks of a fixed size, so the result does not depend on the number of cores.

@@ -10,7 +10,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.validation import numeric_table
+from dmlab.methods.shared.validation import numeric_table
 
 
 def real_number(name: str, value: Any, least: float = -math.inf, above: float = -math.inf) -> float:
