@@ -3,14 +3,16 @@
 import os
 from pathlib import Path
 
+from dmlab.locale import SOURCE_LANGUAGE
+
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parent
 
 
-def student_notebooks(language: str = "en") -> Path:
+def student_notebooks(language: str = SOURCE_LANGUAGE) -> Path:
     """The folder of student notebooks in one language."""
     folder = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else CHECKOUT / "notebooks"
-    return folder if language == "en" else folder / language
+    return folder if language == SOURCE_LANGUAGE else folder / language
 
 
 def released_notebooks() -> Path:

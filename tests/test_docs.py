@@ -89,7 +89,7 @@ def test_an_author_adds_an_exercise(tmp_path):
     with (tmp_path / "solutions" / "source" / "04_kmeans.md").open("a", encoding="utf-8") as source:
         source.write("\n" + cells)
     copy = {**os.environ, "PYTHONPATH": str(tmp_path)}
-    assert "needs 3 corrections" in run([*DMLAB, "build", "04_kmeans"], tmp_path, env=copy).stdout
+    assert "need 3 corrections" in run([*DMLAB, "build", "04_kmeans"], tmp_path, env=copy).stdout
     assert (
         "NotImplemented" in cell(nbformat.read(tmp_path / "notebooks" / "04_kmeans.ipynb", 4), "total_squares").source
     )

@@ -44,9 +44,9 @@ def test_what_a_translation_may_not_change(french, same):
 
 
 def test_missing_and_outdated_translations_are_faults(tmp_path):
-    Catalogue(tmp_path / "a.po", ("Two groups.",)).update({"Two groups.": "Deux groupes."})
-    assert list(Catalogue(tmp_path / "a.po", ("Two groups.",)).faults()) == []
-    assert list(Catalogue(tmp_path / "a.po", ("Three groups.",)).faults()) == [
-        "a.po: not translated: 'Three groups.'",
-        "a.po: no longer used: 'Two groups.'",
+    Catalogue(tmp_path / "a.po", "fr", ("Two groups.",)).update({"Two groups.": "Deux groupes."})
+    assert list(Catalogue(tmp_path / "a.po", "fr", ("Two groups.",)).faults()) == []
+    assert list(Catalogue(tmp_path / "a.po", "fr", ("Three groups.",)).faults()) == [
+        "fr/a.po: not translated: 'Three groups.'",
+        "fr/a.po: no longer used: 'Two groups.'",
     ]

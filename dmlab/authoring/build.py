@@ -14,11 +14,11 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearOutput
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
-from dmlab.authoring.catalogues import Catalogue, in_french, message_catalogues, prose_catalogue
+from dmlab.authoring.catalogues import Catalogue, message_catalogues, prose_catalogue, translated
 from dmlab.authoring.source import solution_notebook, student_notebook
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.locale import messages
+from dmlab.locale import TRANSLATIONS, messages, ngettext
 from dmlab.paths import CHECKOUT, PACKAGE
 
 STORED_TYPES = ("text/plain", "text/html")
@@ -68,17 +68,23 @@ def _products(source: Path, root: Path, *, run: bool) -> dict[Path, NotebookNode
     return {
         root / "solutions" / file: _with_text_outputs(solution) if run else solution,
         root / "notebooks" / file: student_notebook(solution),
-        root / "notebooks" / "fr" / file: student_notebook(in_french(solution, root / "solutions")),
+        **{
+            root / "notebooks" / language / file: student_notebook(translated(solution, root / "solutions", language))
+            for language in TRANSLATIONS
+        },
     }
 
 
 def catalogues(root: Path = CHECKOUT, chapters: Sequence[str] = ()) -> list[Catalogue]:
-    """The French catalogues of some chapters, or all of them."""
-    prose = [prose_catalogue(solution_notebook(source), root / "solutions") for source in sources(root, chapters)]
-    if root != CHECKOUT:  # the messages belong to the package, not to this folder
-        return prose
-    named = message_catalogues(tuple(source.stem[3:] for source in sources()))
-    return prose + [found for name, found in named.items() if not chapters or name in (c[3:] for c in chapters)]
+    """The catalogues of some chapters, or of everything, in every language."""
+    solutions = [solution_notebook(source) for source in sources(root, chapters)]
+    found = []
+    for language in TRANSLATIONS:
+        found += [prose_catalogue(solution, root / "solutions", language) for solution in solutions]
+        if root == CHECKOUT:  # the messages belong to the package, and not to a folder of sources elsewhere
+            named = message_catalogues(tuple(source.stem[3:] for source in sources()), language)
+            found += [named[name] for name in named if not chapters or name in (c[3:] for c in chapters)]
+    return found
 
 
 def translation_faults(root: Path = CHECKOUT, chapters: Sequence[str] = ()) -> list[str]:
@@ -90,11 +96,17 @@ def build(root: Path = CHECKOUT, chapters: Sequence[str] = ()) -> None:
         for path, notebook in _products(source, root, run=True).items():
             write_atomically(path, nbformat.writes(notebook) + "\n")
         print(f"Built {source.stem}")
-    known = messages("fr")  # read first: a message may move from one catalogue to another
+    # Read before any is rewritten, since a message may move from one catalogue to another.
+    known = {language: messages(language) for language in TRANSLATIONS}
     for catalogue in catalogues(root, chapters):
-        catalogue.update(known if catalogue.path.is_relative_to(PACKAGE) else None)
+        catalogue.update(known[catalogue.language] if catalogue.path.is_relative_to(PACKAGE) else None)
     if faults := translation_faults(root, chapters):
-        print(f"The French edition needs {len(faults)} corrections; `dmlab build --check` lists them.")
+        needed = ngettext(
+            "The translations need {count} correction; `dmlab build --check` shows it.",
+            "The translations need {count} corrections; `dmlab build --check` lists them.",
+            len(faults),
+        )
+        print(needed.format(count=len(faults)))
 
 
 def stale(root: Path = CHECKOUT, chapters: Sequence[str] = ()) -> list[Path]:

@@ -19,7 +19,7 @@ from dmlab.files import write_atomically
 from dmlab.grading.repair.master import read_notebook, role
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render
-from dmlab.locale import _, set_language
+from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import student_notebooks
 from dmlab.progress import progress
 
@@ -50,7 +50,7 @@ def _page(path: Path) -> _Page:
     return _Page(f"{path.stem}.html", title[0], sections, list(_cells(notebook)))
 
 
-def write_site(folder: Path, language: str = "en", chapters: Sequence[str] = ()) -> Path:
+def write_site(folder: Path, language: str = SOURCE_LANGUAGE, chapters: Sequence[str] = ()) -> Path:
     set_language(language)
     found = {path.stem: path for path in sorted(student_notebooks(language).glob("*.ipynb"))}
     if unknown := [name for name in chapters if name not in found]:

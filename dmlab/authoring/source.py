@@ -16,6 +16,7 @@ from dmlab.grading.stubs import BY_HAND
 from dmlab.kit.checks.chapter import exercises_of
 from dmlab.kit.checks.host import CHECK_SUFFIX
 from dmlab.kit.checks.personal import PERSONAL, STUDENT_ID
+from dmlab.locale import SOURCE_LANGUAGE
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 PUBLIC_SEED = "seed=0"  # `dmlab course init` puts the course's secret in its place
@@ -31,7 +32,9 @@ def solution_notebook(source: Path) -> NotebookNode:
     """The notebook with answers and hidden tests, not yet run."""
     chapter = source.stem
     notebook = jupytext.reads(source.read_text(encoding="utf-8"), fmt="md:myst")
-    notebook.metadata = nbformat.from_dict({"kernelspec": KERNEL, "dmlab": {"chapter": chapter, "language": "en"}})
+    notebook.metadata = nbformat.from_dict(
+        {"kernelspec": KERNEL, "dmlab": {"chapter": chapter, "language": SOURCE_LANGUAGE}}
+    )
     notebook.nbformat_minor = 5
     # Jupytext invents ids at each read. These depend only on the nearest nbgrader cell above.
     anchor, count = "top", 0

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from dmlab.cli.options import Lang, Language
+from dmlab.cli.options import DEFAULT_LANGUAGE, Lang
 from dmlab.errors import InputError
 from dmlab.locale import _, set_language
 
@@ -17,7 +17,7 @@ def sheet(
     chapters: Annotated[list[str], Argument(help="The chapters to draw problems from, such as 04_kmeans.")],
     variants: Annotated[int, Option(help="How many different sheets.")] = 1,
     seed: Annotated[int | None, Option(help="The same seed gives the same sheets. Random by default.")] = None,
-    lang: Lang = Language.en,
+    lang: Lang = DEFAULT_LANGUAGE,
 ) -> None:
     """Write printable exam sheets and their worked keys."""
     from dmlab.course.sheets import write_sheets
@@ -32,7 +32,7 @@ def build(
     chapters: Annotated[list[str] | None, Argument(help="Chapters to build; all by default.")] = None,
     check: Annotated[bool, Option("--check", help="Change nothing, and fail if a notebook is out of date.")] = False,
     html: Annotated[Path | None, Option(metavar="DIR", help="Write the reading edition there instead.")] = None,
-    lang: Lang = Language.en,
+    lang: Lang = DEFAULT_LANGUAGE,
 ) -> None:
     """For authors: rebuild solutions/ and notebooks/ from solutions/source/."""
     from dmlab.authoring.build import build, stale, translation_faults

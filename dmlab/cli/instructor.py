@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option, Typer
 
-from dmlab.cli.options import Lang, Language
+from dmlab.cli.options import DEFAULT_LANGUAGE, Lang
 from dmlab.locale import _, set_language
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the course.")],
     solutions: Annotated[Path | None, Option(help="The repository's solutions folder.")] = None,
     chapter: Annotated[list[str] | None, Option(help="Take only this chapter. May be repeated.")] = None,
-    lang: Lang = Language.en,
+    lang: Lang = DEFAULT_LANGUAGE,
 ) -> None:
     """Create an nbgrader course with one assignment per chapter."""
     from dmlab.course.init import init_course

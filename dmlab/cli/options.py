@@ -5,10 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from dmlab.locale import LANGUAGES, SOURCE_LANGUAGE
 
-class Language(StrEnum):
-    en = "en"
-    fr = "fr"
-
-
+Language = StrEnum("Language", {code: code for code in LANGUAGES})  # type: ignore[misc]
+DEFAULT_LANGUAGE = Language(SOURCE_LANGUAGE)
 Lang = Annotated[Language, Option(help="The language of the notebooks, pages and messages.")]

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option, Typer
 
-from dmlab.cli.options import Lang, Language
+from dmlab.cli.options import DEFAULT_LANGUAGE, Lang, Language
 from dmlab.locale import set_language
 
 app = Typer()
@@ -38,7 +38,7 @@ def analyze(
     clusters: Annotated[int | None, Option(help="The number of clusters; chosen for you by default.")] = None,
     as_json: Annotated[bool, Option("--json", help="Print the result as JSON.")] = False,
     output: Annotated[Path | None, Option(help="The folder for the report and the labelled rows.")] = None,
-    lang: Lang = Language.en,
+    lang: Lang = DEFAULT_LANGUAGE,
 ) -> None:
     """Cluster a table, and explain the clusters in a report."""
     from dmlab.analysis.analyze import analyze_file

@@ -13,13 +13,13 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearOutput
 from traitlets.config import Config
 
-from dmlab.authoring.catalogues import in_french, prose_path
+from dmlab.authoring.catalogues import prose_path, translated
 from dmlab.authoring.source import PUBLIC_SEED
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.config import configure
 from dmlab.grading.folder import FORMAT, SETTINGS
-from dmlab.locale import _
+from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.paths import CHECKOUT
 
 CONFIG = '''"""nbgrader's settings for this course. Add your own at the end."""
@@ -36,7 +36,7 @@ configure(c)
 
 
 def init_course(
-    folder: Path, solutions: Path | None = None, chapters: Sequence[str] = (), language: str = "en"
+    folder: Path, solutions: Path | None = None, chapters: Sequence[str] = (), language: str = SOURCE_LANGUAGE
 ) -> list[str]:
     """Create the course and give the names of its assignments."""
     solutions = solutions or CHECKOUT / "solutions"
@@ -46,15 +46,17 @@ def init_course(
         raise InputError(problem.format(path=solutions))
     if unknown := [name for name in chapters if name not in found]:
         raise InputError(_("There is no chapter {name!r}.").format(name=unknown[0]))
-    if language == "fr" and not all(prose_path(solutions, name).exists() for name in chapters or found):
-        raise InputError(_("{path} lacks source/fr, which holds the French text.").format(path=solutions))
+    prose = [prose_path(solutions, name, language) for name in chapters or found]
+    if language != SOURCE_LANGUAGE and not all(path.exists() for path in prose):
+        problem = _("{path} lacks source/{language}, which holds the translated text.")
+        raise InputError(problem.format(path=solutions, language=language))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(_("{path} is not empty. Give a new folder for the course.").format(path=folder))
 
     secret = f"seed={secrets.randbits(31)}"
     for name in chapters or found:
         notebook = ClearOutput().preprocess(nbformat.read(found[name], 4), {})[0]
-        notebook = in_french(notebook, solutions) if language == "fr" else notebook
+        notebook = translated(notebook, solutions, language)
         for cell in notebook.cells:
             cell.source = cell.source.replace(f'Chapter("{name}", {PUBLIC_SEED})', f'Chapter("{name}", {secret})')
         write_atomically(folder / "source" / name / f"{name}.ipynb", nbformat.writes(notebook))

@@ -10,7 +10,7 @@ from dmlab.files import write_atomically
 from dmlab.kit.display.page import render
 from dmlab.kit.problems.layout import answer_text
 from dmlab.kit.problems.problem import Problem
-from dmlab.locale import _, language
+from dmlab.locale import SOURCE_LANGUAGE, _, language
 from dmlab.problems import draw, topics_of
 
 MOST_VARIANTS = 500  # every topic has well over this many different answers
@@ -48,7 +48,7 @@ def write_sheets(chapters: Sequence[str], variants: int, seed: int | None = None
     seed = secrets.randbelow(10**12) if seed is None else seed
     sheets = list(zip(*(variants_of(topic, variants, seed) for topic in topics), strict=True))
     command = f"dmlab sheet {' '.join(chapters)} --variants {variants} --seed {seed}"
-    if language() != "en":
+    if language() != SOURCE_LANGUAGE:
         command += f" --lang {language()}"
     pages = {
         "sheets.html": render(__package__, "sheet.html", sheets=sheets),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.locale import LANGUAGES, _, set_language
+from dmlab.locale import LANGUAGES, SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import released_notebooks, student_notebooks
 
 
@@ -25,7 +25,8 @@ def copy_notebooks(source: Path, folder: Path) -> list[Path]:
 
 def _language_of(folder: Path) -> str:
     first = min(folder.glob("*.ipynb"), default=None)
-    return "fr" if first and b'"language": "fr"' in first.read_bytes() else "en"
+    content = first.read_bytes() if first else b""
+    return next((code for code in LANGUAGES if f'"language": "{code}"'.encode() in content), SOURCE_LANGUAGE)
 
 
 def start(folder: Path, language: str | None = None, browser: bool = True, port: int | None = None) -> None:

@@ -17,7 +17,7 @@ from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.plan import rehearsal
 from dmlab.grading.run.sandbox import Limits, Sandbox
 from dmlab.kit.checks.host import CHECK_SUFFIX
-from dmlab.locale import _, set_language
+from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import released_notebooks
 
 
@@ -29,7 +29,7 @@ def check_notebook(path: Path) -> bool:
         work = read_work(path.read_bytes(), str(path))
     except Unreadable as error:
         raise InputError(str(error)) from None
-    set_language(work.language or "en")
+    set_language(work.language or SOURCE_LANGUAGE)
     released = folder_files(released_notebooks())
     files = {str(file.path): file.read() for file in released if file.path.suffix != ".ipynb"}
     masters = (Master(p.stem, read_notebook(p), files=files) for p in sorted(released_notebooks().glob("*.ipynb")))

@@ -24,7 +24,7 @@ from dmlab.files import write_atomically
 from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.run.confine import obstacle
 from dmlab.grading.run.sandbox import Limits
-from dmlab.locale import _, set_language
+from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 
 FORMAT = 1
 SETTINGS = "dmlab.json"
@@ -46,7 +46,7 @@ class Course:
         application = NbGrader(log_level=logging.ERROR, raise_config_file_errors=True)
         application.load_config_file()
         course = cls(application.config)
-        set_language(course.settings.get("language", "en"))
+        set_language(course.settings.get("language", SOURCE_LANGUAGE))
         return course
 
     def load(self, name: str | Path) -> dict[str, Any]:

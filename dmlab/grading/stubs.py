@@ -6,7 +6,10 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearSolutions
 
+from dmlab.locale import N_, SOURCE_LANGUAGE, _, speaking
+
 BY_HAND = "by-hand"
+N_("YOUR ANSWER HERE")  # nbgrader's default `text_stub`, named here so that the catalogues translate it
 
 
 class ClearAnswers(ClearSolutions):
@@ -16,8 +19,8 @@ class ClearAnswers(ClearSolutions):
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
         usual: str = self.text_stub
-        if nb.metadata.get("dmlab", {}).get("language") == "fr":
-            self.text_stub = "VOTRE RÉPONSE ICI"
+        with speaking(nb.metadata.get("dmlab", {}).get("language", SOURCE_LANGUAGE)):
+            self.text_stub = _(usual)
         try:
             return super().preprocess(nb, resources)
         finally:

@@ -11,9 +11,12 @@ from contextvars import ContextVar
 from functools import cache
 from gettext import c2py
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dmlab.errors import InputError
+
+if TYPE_CHECKING:
+    from babel.messages import Catalog
 
 FOLDER = Path(__file__).parent
 SOURCE_LANGUAGE = "en"
@@ -48,13 +51,16 @@ def language() -> str:
     return _spoken.get() or _language
 
 
-def read_catalogue(path: Path) -> dict[Message, Any]:
-    """The finished translations in a .po file. It is read as it is, so there is no compiled copy to go stale."""
+def _parsed(path: Path) -> "Catalog":
     from babel.messages.pofile import read_po
 
     with path.open("rb") if path.exists() else io.BytesIO() as file:
-        entries = read_po(file, abort_invalid=True)
-    finished = (e for e in entries if e.id and e.string and all(e.string) and not e.fuzzy)
+        return read_po(file, abort_invalid=True)
+
+
+def read_catalogue(path: Path) -> dict[Message, Any]:
+    """The finished translations in a .po file. It is read as it is, so there is no compiled copy to go stale."""
+    finished = (e for e in _parsed(path) if e.id and e.string and all(e.string) and not e.fuzzy)
     return {entry.id if isinstance(entry.id, str) else tuple(entry.id): entry.string for entry in finished}
 
 
@@ -67,10 +73,20 @@ def messages(code: str) -> dict[Message, Any]:
 
 
 @cache
-def _plural_form(code: str) -> Callable[[Any], int]:
-    from babel.messages.plurals import get_plural
+def plural_rule(code: str) -> str:
+    """The Plural-Forms header of the language's common.po, or Babel's rule while that file is new and has none.
 
-    return c2py(get_plural(code).plural_expr)
+    The header comes first because the translations were written for it, and Babel's rules change between versions.
+    """
+    common = _parsed(FOLDER / code / "common.po")
+    common.locale = code
+    return common.plural_forms
+
+
+@cache
+def plural_form(code: str) -> Callable[[Any], int]:
+    """The function from a count to the index of its form in this language."""
+    return c2py(plural_rule(code).partition("plural=")[2].rstrip(";"))
 
 
 def _(message: str) -> str:
@@ -80,7 +96,7 @@ def _(message: str) -> str:
 def ngettext(singular: str, plural: str, count: int) -> str:
     """The form that suits `count`. Languages differ: zero is plural in English, and singular in French."""
     if forms := messages(language()).get((singular, plural)):
-        return forms[_plural_form(language())(int(count))]
+        return forms[plural_form(language())(int(count))]
     return singular if count == 1 else plural
 
 

@@ -14,7 +14,7 @@ from dateutil import parser
 from dmlab.data.grid import as_cell_text, read_grid
 from dmlab.errors import InputError
 from dmlab.grading.lms.downloads import in_utc
-from dmlab.locale import _
+from dmlab.locale import SOURCE_LANGUAGE, TRANSLATIONS, _
 
 _HEADERS = {
     "participant": ("identifier", "identifiant"),
@@ -30,7 +30,11 @@ _HEADERS = {
 }
 _CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)$")
 _BLACKBOARD_COLUMN = re.compile(r"(.*) \[[^\]\d]*(\d[\d.,]*)[^\]]*\] ?\|\d+$")
-_FRENCH_MONTHS = dict(zip(get_month_names(locale="fr").values(), get_month_names(locale="en").values(), strict=True))
+_ENGLISH_MONTHS = {  # dateutil reads no other names
+    name.casefold(): get_month_names(locale=SOURCE_LANGUAGE)[month]
+    for code in TRANSLATIONS
+    for month, name in get_month_names(locale=code).items()
+}
 
 
 def _folded(text: str) -> str:
@@ -129,7 +133,7 @@ def moodle_time(text: str) -> datetime | None:
     """ "Monday, 4 January 2027, 10:15 AM" or "lundi 4 janvier 2027, 10:15", in UTC. Other forms give None."""
     found = re.search(r"(\d\d? \w+|\w+ \d\d?,) \d{4},? \d\d?:\d\d( ?[ap]m)?", _folded(text))
     try:
-        english = " ".join(_FRENCH_MONTHS.get(word, word) for word in found[0].split()) if found else ""
+        english = " ".join(_ENGLISH_MONTHS.get(word, word) for word in found[0].split()) if found else ""
         return in_utc(parser.parse(english))
     except (ValueError, OverflowError):
         return None

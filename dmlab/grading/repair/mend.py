@@ -11,7 +11,7 @@ from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, role
 from dmlab.grading.repair.matching import Cell, Work, is_untouched, match
 from dmlab.grading.repair.remarks import Remark, flagged, noted
-from dmlab.locale import N_, _
+from dmlab.locale import N_, SOURCE_LANGUAGE, _
 
 OWN = "student"  # the tag of each cell that the student wrote or changed
 _GRADER_INTERNALS = re.compile(
@@ -41,7 +41,7 @@ def repair(work: Work, master: Master) -> NotebookNode:
     for number, cell in enumerate(cells):
         cell.setdefault("id", f"student-cell-{number}")
     metadata = nbformat.from_dict({"dmlab": {}, **master.released.metadata})
-    metadata.dmlab.update(language=work.language or metadata.dmlab.get("language", "en"), remarks=[])
+    metadata.dmlab.update(language=work.language or metadata.dmlab.get("language", SOURCE_LANGUAGE), remarks=[])
     notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=metadata, cells=cells)
     add_remarks(notebook, mender.remarks)
     return notebook
