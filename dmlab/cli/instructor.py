@@ -104,17 +104,13 @@ def grade(
 @course.command()
 def feedback(assignment: Assignment) -> None:
     """Write each student's page, and a zip of them for the LMS."""
+    from dmlab.grading.lms.returns import write_feedback_zip
     from dmlab.grading.marks.feedback import write_feedback
+    from dmlab.grading.marks.standings import results
 
     with _this_course() as here:
-        path, waiting = write_feedback(here, assignment)
-    print(_("Wrote {path}.").format(path=path))
-    if waiting:
-        print(
-            _("Pages with answers that are not marked yet: {count}. Run this again after marking.").format(
-                count=waiting
-            )
-        )
+        found = results(here, assignment)
+        print(*write_feedback_zip(here, found, write_feedback(here, found)), sep="\n")
 
 
 @course.command()

@@ -38,6 +38,7 @@ class _Job:
     record: Record
     executions: dict[str, Execution] = field(default_factory=dict)
     timestamp: datetime | None = None
+    fault: Exception | None = None
 
 
 def outdated(course: Course, assignment: str, masters: list[Master], ledger: Ledger) -> dict[str, str | None]:
@@ -75,6 +76,8 @@ def grade(course: Course, assignment: str, jobs: int | None = None, force: bool 
     workers = min(jobs or default_jobs(limits), len(todo))
     if todo:
         for job, notebooks in progress(run_all(planned, masters, limits, workers), len(todo), _("Grading")):
+            if job.fault:
+                raise job.fault
             _save(course, assignment, masters, ledger, job, notebooks)
             counts["unreadable" if job.record.unreadable else "graded"] += 1
             counts["flagged"] += any(remark.flag for remark in job.record.remarks)

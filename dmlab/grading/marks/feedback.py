@@ -1,7 +1,5 @@
 """`dmlab course feedback`: one self-contained page per student, and a zip of them for the LMS."""
 
-import io
-import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -14,8 +12,7 @@ from nbformat import NotebookNode
 from dmlab.files import write_atomically
 from dmlab.grading.extensions import HideTests
 from dmlab.grading.folder import Course
-from dmlab.grading.marks.originals import receipt_path
-from dmlab.grading.marks.standings import ABSENT, AWAITING, Results, Standing, results
+from dmlab.grading.marks.standings import Results, Standing
 from dmlab.grading.repair.master import grade_id, read_notebook, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.grading.run.inert import inert_output
@@ -69,22 +66,17 @@ def _page(course: Course, found: Results, standing: Standing) -> str:
         set_language(instructors)
 
 
-def write_feedback(course: Course, assignment: str) -> tuple[Path, int]:
-    """Gives the zip, and how many of its pages still have answers to mark."""
-    found, archive = results(course, assignment), io.BytesIO()
-    present = [standing for standing in found.standings.values() if standing.state != ABSENT]
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as package:
-        for standing in progress(present, len(present), _("Writing feedback")):
-            page, student = _page(course, found, standing), standing.student
-            # Where nbgrader keeps its own, so that `nbgrader release_feedback` sends these.
-            folder, submitted = (course.path(step, assignment, student) for step in ("feedback", "submitted"))
-            for master in found.masters:
-                write_atomically(folder / f"{master.name}.html", page)
-            for name in ("timestamp.txt", "submission_secret.txt"):
-                if (submitted / name).is_file() and not (submitted / name).is_symlink():
-                    write_atomically(folder / name, (submitted / name).read_bytes())
-            prefix = course.load(receipt_path(course, assignment, student)).get("prefix") or f"{student}_"
-            package.writestr(f"{prefix}feedback.html", page)
-    path = Path("exports", f"{assignment}-feedback.zip")
-    write_atomically(path, archive.getvalue())
-    return path, sum(standing.state == AWAITING for standing in present)
+def write_feedback(course: Course, found: Results) -> dict[str, Path]:
+    """Write a page for each student who handed something in, and give its path."""
+    present, pages = [standing for standing in found.standings.values() if standing.has_work], {}
+    for standing in progress(present, len(present), _("Writing feedback")):
+        page, student = _page(course, found, standing), standing.student
+        # Where nbgrader keeps its own, so that `nbgrader release_feedback` sends these.
+        folder, submitted = (course.path(step, found.assignment, student) for step in ("feedback", "submitted"))
+        for master in found.masters:
+            pages[student] = folder / f"{master.name}.html"
+            write_atomically(pages[student], page)
+        for name in ("timestamp.txt", "submission_secret.txt"):
+            if (submitted / name).is_file() and not (submitted / name).is_symlink():
+                write_atomically(folder / name, (submitted / name).read_bytes())
+    return pages

@@ -14,35 +14,52 @@ from dmlab.grading.grade import outdated
 from dmlab.grading.marks.ledger import Ledger, Record
 from dmlab.grading.marks.originals import receipt_path
 from dmlab.grading.repair.master import Master
-from dmlab.grading.repair.remarks import flagged
+from dmlab.grading.repair.remarks import Remark, flagged
 from dmlab.locale import N_, _
 
 ABSENT, UNREADABLE, AWAITING, MARKED = "absent", "unreadable", "awaiting marking", "marked"
+WITHHELD, EXCUSED = "withheld", "excused"
 STATE_NAMES = {
     ABSENT: N_("absent"),
     UNREADABLE: N_("unreadable"),
     AWAITING: N_("awaiting marking"),
     MARKED: N_("marked"),
+    WITHHELD: N_("withheld"),
+    EXCUSED: N_("excused"),
 }
 
 
 @dataclass
 class Standing:
+    """Cells are named "notebook/cell". Times are in UTC, without a zone, as nbgrader keeps them."""
+
     student: str
     state: str = ABSENT
     record: Record = field(default_factory=Record)
-    scores: dict[str, float | None] = field(default_factory=dict)  # by "notebook/cell"; None until marked
+    name: str = ""  # to show; the id when no name is known
+    has_work: bool = False  # whether there is a graded or an unreadable submission to give feedback on
+    scores: dict[str, float | None] = field(default_factory=dict)  # None until marked; with extra credit
+    automatic: dict[str, float] = field(default_factory=dict)  # the checks' scores, which a teacher may override
     comments: dict[str, str] = field(default_factory=dict)
+    handed_in: datetime | None = None
+    due: datetime | None = None  # this student's own, with any extension
     days_late: int = 0
     penalty: float = 0.0
+    excess: float = 0.0  # the points above the maximum, which do not count
+    withheld: list[Remark] = field(default_factory=list)  # why there is no mark; also among the record's remarks
 
     @property
     def points(self) -> float:
         return sum(score or 0 for score in self.scores.values())
 
     @property
+    def total(self) -> float:
+        """The mark so far, even if it cannot be given out yet."""
+        return self.points - self.penalty - self.excess
+
+    @property
     def mark(self) -> float | None:
-        return self.points - self.penalty if self.state == MARKED else None
+        return self.total if self.state == MARKED else None
 
 
 @dataclass
@@ -71,7 +88,9 @@ def results(course: Course, assignment: str) -> Results:
     keys = {i: f"{n}/{name}" for ids in (ledger.graded, ledger.commented) for n in ids for name, i in ids[n].items()}
     records = ledger.records()
     students = sorted((student for (student,) in session.query(api.Student.id)), key=str.casefold)
-    standings = {student: Standing(student, record=records.get(student, Record())) for student in students}
+    standings = {
+        student: Standing(student, record=records.get(student, Record()), name=student) for student in students
+    }
 
     def of_this_assignment(model: type, *columns: object) -> list[tuple]:
         query = session.query(api.SubmittedAssignment.student_id, *columns).select_from(model)
@@ -79,8 +98,16 @@ def results(course: Course, assignment: str) -> Results:
         return query.filter(api.SubmittedAssignment.assignment_id == found.id).all()
 
     waiting: dict[str, list[str]] = defaultdict(list)
-    columns = api.Grade.cell_id, api.Grade.score, api.Grade.extra_credit, api.Grade.needs_manual_grade
-    for student, cell, score, extra_credit, is_open in of_this_assignment(api.Grade, *columns):
+    columns = (
+        api.Grade.cell_id,
+        api.Grade.score,
+        api.Grade.extra_credit,
+        api.Grade.needs_manual_grade,
+        api.Grade.auto_score,
+    )
+    for student, cell, score, extra_credit, is_open, automatic in of_this_assignment(api.Grade, *columns):
+        if automatic is not None:
+            standings[student].automatic[keys[cell]] = automatic
         if not maxima[keys[cell]]:  # a dropped exercise: a mark given before that no longer counts
             score, is_open = extra_credit or 0, False
         standings[student].scores[keys[cell]] = None if is_open else score
@@ -94,6 +121,7 @@ def results(course: Course, assignment: str) -> Results:
             standing.state, standing.scores = UNREADABLE, {}
         elif standing.student in waiting:
             standing.state = AWAITING if waiting[standing.student] else MARKED
+        standing.has_work = standing.state != ABSENT
         # The marker may have confirmed it since.
         remarks = standing.record.remarks
         remarks[:] = [r for r in remarks if "marked" not in r.values or r.values["marked"] in waiting[standing.student]]
@@ -110,6 +138,7 @@ def _apply_lateness(course: Course, assignment: api.Assignment, standings: dict[
     rows = course.gradebook.db.query(model.student_id, model.timestamp, model.extension)
     for student, time, extension in rows.filter(model.assignment_id == assignment.id):
         standing = standings[student]
+        standing.handed_in, standing.due = time, due and due + (extension or timedelta())
         if due and time and (seconds := (time - due - (extension or timedelta())).total_seconds()) > 0:
             standing.days_late = math.ceil(seconds / 86400)
             if percent is None:
