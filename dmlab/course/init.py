@@ -1,14 +1,17 @@
 """`dmlab course init`: an ordinary nbgrader course, with one assignment per chapter."""
 
 import json
+import logging
 import os
 import secrets
+import shutil
+import sys
 import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
-from nbgrader.converters import GenerateAssignment
+from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearOutput
 from traitlets.config import Config
@@ -19,6 +22,7 @@ from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.config import configure
 from dmlab.grading.folder import FORMAT, SETTINGS
+from dmlab.grading.repair.master import read_notebook
 from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.paths import CHECKOUT
 
@@ -53,9 +57,19 @@ def init_course(
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(_("{path} is not empty. Give a new folder for the course.").format(path=folder))
 
+    try:
+        _fill(folder, solutions, {name: found[name] for name in chapters or found}, language)
+    except BaseException:  # the folder was empty, and must be so for the next try
+        for path in folder.glob("*"):
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        raise
+    return list(chapters or found)
+
+
+def _fill(folder: Path, solutions: Path, chapters: dict[str, Path], language: str) -> None:
     secret = f"seed={secrets.randbits(31)}"
-    for name in chapters or found:
-        notebook = ClearOutput().preprocess(nbformat.read(found[name], 4), {})[0]
+    for name, path in chapters.items():
+        notebook = ClearOutput().preprocess(read_notebook(path), {})[0]
         notebook = translated(notebook, solutions, language)
         for cell in notebook.cells:
             cell.source = cell.source.replace(f'Chapter("{name}", {PUBLIC_SEED})', f'Chapter("{name}", {secret})')
@@ -67,5 +81,19 @@ def init_course(
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
     config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab", "assignment_id": "*"}})
     configure(config)
-    GenerateAssignment(coursedir=CourseDirectory(config=config), config=config).start()
-    return list(chapters or found)
+    _generate(config)
+
+
+def _generate(config: Config) -> None:
+    """nbgrader only logs what went wrong, with a traceback. Raise it instead."""
+    causes, log = [], logging.Logger("generate", logging.ERROR)
+
+    def keep_cause(_record: logging.LogRecord) -> bool:
+        causes.append(sys.exception())
+        return False
+
+    log.addFilter(keep_cause)
+    try:
+        GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
+    except NbGraderException as failure:
+        raise next(filter(None, causes), failure) from None

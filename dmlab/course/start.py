@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from pathlib import Path
+from urllib.parse import quote
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
@@ -42,7 +43,7 @@ def start(folder: Path, language: str | None = None, browser: bool = True, port:
 
     arguments = [f"--ServerApp.root_dir={folder.resolve()}"]
     if copied:
-        arguments.append(f"--LabApp.default_url=/lab/tree/{copied[0].name}")
+        arguments.append(f"--LabApp.default_url=/lab/tree/{quote(copied[0].name)}")
     if not browser:
         arguments.append("--no-browser")
     if port is not None:

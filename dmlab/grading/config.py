@@ -1,11 +1,13 @@
 """dmlab's extensions to nbgrader. A course's nbgrader_config.py calls `configure`, so upgrades reach old courses."""
 
+import glob
 from pathlib import Path
 
 from nbconvert.preprocessors import CSSHTMLHeaderPreprocessor
 from nbgrader import preprocessors as stock
 from traitlets.config import Config
 
+from dmlab.grading.literal_paths import take_paths_literally
 from dmlab.grading.stubs import ClearAnswers
 
 RELEASE_STEPS = [
@@ -30,8 +32,10 @@ NEVER_RELEASED = [".*", "*~", "*.bak", "*.orig", "*.swp", "*.pyc", "*.ipynb.*", 
 
 
 def configure(c: Config) -> None:
+    take_paths_literally()
     notebooks = Path(c.CourseDirectory.root).glob("source/*/*.ipynb")
-    c.CourseDirectory.ignore = NEVER_RELEASED + [path.stem + suffix for path in notebooks for suffix in TWIN_SUFFIXES]
+    twins = [glob.escape(path.stem) + suffix for path in notebooks for suffix in TWIN_SUFFIXES]
+    c.CourseDirectory.ignore = NEVER_RELEASED + twins
     c.GenerateAssignment.preprocessors = RELEASE_STEPS
     # Named rather than imported, so that a fault in one stops grading instead of being skipped with this whole file.
     extension = "dmlab.grading.extensions.{}".format

@@ -21,6 +21,7 @@ from traitlets.config import Config
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.grading.literal_paths import take_paths_literally
 from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.run.confine import obstacle
 from dmlab.grading.run.sandbox import Limits
@@ -32,6 +33,7 @@ SETTINGS = "dmlab.json"
 
 class Course:
     def __init__(self, config: Config) -> None:
+        take_paths_literally()  # also for a course whose configuration is not dmlab's
         self.config, self.directory = config, CourseDirectory(config=config)
         self.root = Path(self.directory.root)
         self.settings: dict[str, Any] = self.load(SETTINGS)

@@ -10,8 +10,9 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
+from dmlab.errors import InputError
 from dmlab.grading.repair.code import analyse
-from dmlab.locale import LANGUAGES
+from dmlab.locale import LANGUAGES, _
 from dmlab.paths import student_notebooks
 
 
@@ -39,7 +40,11 @@ def first_line(cell: NotebookNode) -> str:
 
 def read_notebook(path: Path) -> NotebookNode:
     """One of the course's own notebooks. They were validated when written, and validation is slow."""
-    return nbformat.v4.to_notebook_json(json.loads(path.read_bytes()))
+    try:
+        return nbformat.v4.to_notebook_json(json.loads(path.read_bytes()))
+    except (ValueError, AttributeError, TypeError):
+        problem = _("{path} is cut short or damaged. Restore it from a backup, or from .ipynb_checkpoints beside it.")
+        raise InputError(problem.format(path=path)) from None
 
 
 @dataclass
