@@ -50,8 +50,9 @@ def _paired_forms(text: Message, translation: Message, language: str) -> list[tu
     if isinstance(text, str):
         return [(text, str(translation))]
     singular, plural = text
-    for_other_counts = {plural_form(language)(count) for count in range(200) if count != 1}
-    return [(plural if i in for_other_counts else singular, form) for i, form in enumerate(translation)]
+    form_for = plural_form(language)
+    for_one_alone = {form_for(1)} - {form_for(count) for count in range(200) if count != 1}
+    return [(singular if i in for_one_alone else plural, form) for i, form in enumerate(translation)]
 
 
 @dataclass(frozen=True)

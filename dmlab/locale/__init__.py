@@ -93,7 +93,7 @@ def _(message: str) -> str:
     return messages(language()).get(message, message)
 
 
-def ngettext(singular: str, plural: str, count: int) -> str:
+def ngettext(singular: str, plural: str, count: float) -> str:
     """The form that suits `count`. Languages differ: zero is plural in English, and singular in French."""
     if forms := messages(language()).get((singular, plural)):
         return forms[plural_form(language())(int(count))]

@@ -5,7 +5,7 @@ from math import factorial
 from dmlab.kit.display.writing import listed, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 from dmlab.methods.bell import stirling
 from dmlab.problems.notation import LETTERS
 
@@ -27,9 +27,12 @@ def partitions(dice: Dice) -> Problem | None:
     steps = [
         Step(
             "my_labels",
-            _(
+            ngettext(
                 "Write the same partition with other labels: A's block is 0, the next block met from the left "
-                "is 1, and so on. Give the {n} new labels."
+                "is 1, and so on. Give the {n} new label.",
+                "Write the same partition with other labels: A's block is 0, the next block met from the left "
+                "is 1, and so on. Give the {n} new labels.",
+                n,
             ).format(n=n),
             renumbered,
             _("List the blocks in the order of their first objects. Objects that shared a label still share one."),
@@ -64,7 +67,11 @@ def partitions(dice: Dice) -> Problem | None:
         ),
         Step(
             "my_count",
-            _("How many partitions of these {n} objects have exactly {k} blocks?").format(n=n, k=k),
+            ngettext(
+                "How many partitions of these {n} objects have exactly {k} block?",
+                "How many partitions of these {n} objects have exactly {k} blocks?",
+                k,
+            ).format(n=n, k=k),
             count,
             _("This is S(n, k). Apply the same rule once more, to the two numbers that you have just found."),
             [_recurrence(n, k)],
@@ -94,7 +101,11 @@ def partitions(dice: Dice) -> Problem | None:
         ),
     ]
     statement: list[Block] = [
-        _("These {n} objects are split into {k} blocks. Objects with the same label share a block.").format(n=n, k=k),
+        ngettext(
+            "These {n} objects are split into {k} block. Objects with the same label share a block.",
+            "These {n} objects are split into {k} blocks. Objects with the same label share a block.",
+            k,
+        ).format(n=n, k=k),
         table(["", *LETTERS[:n]], [[_("label"), *labels]]),
         _("S(n, k) is the number of partitions of n objects into k blocks. Here is one row of its table."),
         table(["k", *range(1, n - 1)], [[f"S({n - 2}, k)", *known]]),

@@ -1,6 +1,6 @@
 """Agglomeration by hand. Every tree of five objects ends by joining a cluster of three to a cluster of two."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from typing import Any
@@ -12,11 +12,10 @@ from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
-from dmlab.problems.notation import LETTERS, distance_table
+from dmlab.problems.notation import LETTERS, Cluster, distance_table, stages
 
 NAMES = LETTERS[:5]
 MARGIN = 0.5
-Cluster = list[int]
 
 
 @dataclass(frozen=True)
@@ -53,21 +52,12 @@ def _name(cluster: Cluster) -> str:
     return "".join(NAMES[row] for row in cluster)
 
 
-def _stages(model: CAH) -> Iterator[tuple[list[Cluster], Cluster, Cluster]]:
-    """The clusters before each merge, and the two that it joins."""
-    clusters = [[row] for row in range(len(NAMES))]
-    for merge in model.steps_:
-        left, right = sorted([model.members(merge.left), model.members(merge.right)])
-        yield clusters, left, right
-        clusters = sorted([sorted(left + right), *(other for other in clusters if other not in (left, right))])
-
-
 def _ends_with_three_and_two(model: CAH) -> bool:
     return sorted(merge.size for merge in model.steps_) == [2, 2, 3, 5]
 
 
 def _cut_step(model: CAH) -> Step:
-    _clusters, with_a, without_a = list(_stages(model))[-1]
+    _clusters, with_a, without_a = list(stages(model))[-1]
     cut = _("Before the last merge, the clusters are {left} and {right}.")
     return Step(
         "my_cluster",
@@ -94,9 +84,9 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
     model = CAH(linkage=linkage, metric="precomputed").fit(D)
     if not _ends_with_three_and_two(model):
         return None
-    heights, stages = model.linkage_matrix_[:, 2].tolist(), list(_stages(model))
+    heights, merges = model.linkage_matrix_[:, 2].tolist(), list(stages(model))
     working: list[Block] = []
-    for (clusters, left, right), height in zip(stages, heights, strict=True):
+    for (clusters, left, right), height in zip(merges, heights, strict=True):
         matrix = np.array([[chosen.combine(D[a][:, b]) if a != b else 0 for b in clusters] for a in clusters])
         if len(clusters) > 2 and not clear_winner(matrix[np.triu_indices(len(clusters), 1)], MARGIN):
             return None
@@ -109,7 +99,7 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
         merged = _("{left} and {right} merge at height {height}.")
         working.append(merged.format(left=_name(left), right=_name(right), height=written(height)))
 
-    pair = stages[0][1] + stages[0][2]
+    pair = merges[0][1] + merges[0][2]
     others = [row for row in range(len(NAMES)) if row not in pair]
     updated = {name: [float(kind.combine(D[pair, row])) for row in others] for name, kind in LINKAGES.items()}
     lines = [_calculation(D, linkage, pair, [row]) for row in others]
@@ -181,9 +171,9 @@ def cah_ward(dice: Dice) -> Problem | None:
     def cost(a: Cluster, b: Cluster) -> float:
         return len(a) * len(b) / (len(a) + len(b)) * (x[a].mean() - x[b].mean()) ** 2
 
-    costs, stages = model.costs_, list(_stages(model))
+    costs, merges = model.costs_, list(stages(model))
     working: list[Block] = []
-    for (clusters, a, b), paid in zip(stages, costs.tolist(), strict=True):
+    for (clusters, a, b), paid in zip(merges, costs.tolist(), strict=True):
         if len(clusters) > 2:
             if not clear_winner((cost(*pair) for pair in combinations(clusters, 2)), MARGIN):
                 return None
@@ -215,7 +205,7 @@ def cah_ward(dice: Dice) -> Problem | None:
             working,
             [
                 KnownMistake(
-                    "sizes_forgotten", [(x[a].mean() - x[b].mean()) ** 2 for _all, a, b in stages], sizes_forgotten
+                    "sizes_forgotten", [(x[a].mean() - x[b].mean()) ** 2 for _all, a, b in merges], sizes_forgotten
                 ),
                 KnownMistake(
                     "heights",

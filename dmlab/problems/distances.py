@@ -7,7 +7,7 @@ import numpy as np
 from dmlab.kit.display.writing import added, equals, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 from dmlab.methods.distances import distances as measure
 
 PAIRS = ("d(A, B)", "d(A, C)", "d(B, C)")
@@ -26,7 +26,11 @@ def _basket_step(baskets: np.ndarray) -> Step:
     differ, both = int((baskets[0] != baskets[1]).sum()), int(baskets.all(axis=0).sum())
     matching, jaccard = (float(measure(baskets, metric=metric)[0, 1]) for metric in ("matching", "jaccard"))
     products = baskets.shape[1]
-    counts = _("The baskets differ on {differ} products, share {both}, and both lack {neither}.")
+    counts = ngettext(
+        "The baskets differ on {differ} product, share {both}, and both lack {neither}.",
+        "The baskets differ on {differ} products, share {both}, and both lack {neither}.",
+        differ,
+    )
     return Step(
         "my_baskets",
         _("Give the matching distance between the baskets U and V, then their Jaccard distance, each from 0 to 1."),

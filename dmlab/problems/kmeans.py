@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.distance import cdist
 
-from dmlab.kit.display.writing import added, equals, listed, table, written
+from dmlab.kit.display.writing import added, equals, listed, table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
 from dmlab.locale import _
 from dmlab.methods.kmeans import KMeans, nearest_centre
-from dmlab.problems.notation import LETTERS, assignment_table, centre
+from dmlab.problems.notation import LETTERS, assignment_table, centre, costs_by_hand, mean_of
 
 MARGIN = 0.5
 
@@ -26,8 +25,7 @@ class _Run:
         return self.X.shape[1] == 1
 
     def costs(self, number: int) -> np.ndarray:
-        """What a student compares in a pass: distances on a line, and their squares in the plane."""
-        return _costs(self.X, self.model.steps_[number].centres)
+        return costs_by_hand(self.X, self.model.steps_[number].centres)
 
     def labels(self, number: int) -> np.ndarray:
         return nearest_centre(self.X, self.model.steps_[number].centres)
@@ -39,20 +37,16 @@ class _Run:
         k = self.model.n_clusters
         header = ["x", *self.X] if self.on_a_line else ["", *LETTERS[: len(self.X)]]
         names = [f"d(x, {centre(j)})" if self.on_a_line else f"d²(·, {centre(j)})" for j in range(k)]
-        return assignment_table(header, names, self.costs(number), _("cluster"), self.labels(number).tolist())
+        return assignment_table(header, names, self.costs(number), self.labels(number))
 
     def update(self, number: int) -> list[str]:
         lines = []
         for j, mean in enumerate(self.model.steps_[number].new_centres):
             members = self.X[self.labels(number) == j]
-            result = equals(mean[0]) if self.on_a_line else f"{'≈' if (mean * 8 % 1).any() else '='} {written(mean)}"
-            calculation = f"= ({added(members)}) / {len(members)} " if len(members) > 1 else ""
+            result = equals(mean[0] if self.on_a_line else mean)
+            calculation = f"= {mean_of(members)} " if len(members) > 1 else ""
             lines.append(f"{centre(j)} {calculation}{result}")
         return lines
-
-
-def _costs(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return cdist(X, centres, "euclidean" if X.shape[1] == 1 else "sqeuclidean")
 
 
 def _sizes(labels: np.ndarray) -> list[int]:
@@ -61,7 +55,7 @@ def _sizes(labels: np.ndarray) -> list[int]:
 
 def _fit_run(X: np.ndarray, start: np.ndarray, first: Sequence[int], last: Sequence[int]) -> _Run | None:
     """The run, if it has no near-tie and its clusters have these sizes after the first pass and at the end."""
-    costs = _costs(X, start)
+    costs = costs_by_hand(X, start)
     if _sizes(costs.argmin(axis=1)) != first or not all(clear_winner(row, MARGIN) for row in costs):
         return None
     run = _Run(X, KMeans(len(start), init=start).fit(X))

@@ -35,7 +35,7 @@ def kmedoids(dice: Dice) -> Problem | None:
             _("Give the cluster (0 or 1) of each object, from A to E."),
             labels.tolist(),
             _("Each object joins its nearest medoid. A medoid belongs to its own cluster."),
-            [assignment_table(["", *names], [names[row] for row in start], D[:, start], _("cluster"), labels.tolist())],
+            [assignment_table(["", *names], [names[row] for row in start], D[:, start], labels)],
             [_from_one(labels)],
         ),
         Step(
@@ -146,7 +146,7 @@ def kmodes(dice: Dice) -> Problem | None:
             _("Give the cluster (0 or 1) of each person after the first assignment."),
             labels.tolist(),
             _("Each person joins the mode with which they have the fewest mismatches."),
-            [assignment_table(["", *LETTERS], ["d(x, A)", "d(x, B)"], mismatches, _("cluster"), labels.tolist())],
+            [assignment_table(["", *LETTERS], ["d(x, A)", "d(x, B)"], mismatches, labels)],
             [_from_one(labels)],
         ),
         Step(

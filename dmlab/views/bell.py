@@ -11,10 +11,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import braces
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.bell import bell, bell_triangle, dobinski_terms, partitions, stirling
 from dmlab.methods.shared.validation import whole_number
 
@@ -179,15 +180,16 @@ def _large(number: float) -> str:
 
 
 def _duration(seconds: float) -> str:
-    units = (
-        (YEAR, _("{count} years")),
-        (DAY, _("{count} days")),
-        (3600, _("{count} hours")),
-        (1, _("{count} seconds")),
-    )
-    for length, text in units:
+    for length in (YEAR, DAY, 3600, 1):
         if seconds >= length:
-            return text.format(count=_large(seconds / length))
+            count = float(f"{seconds / length:.3g}")  # the plural follows the number as it is shown
+            units = {
+                YEAR: ngettext("{count} year", "{count} years", count),
+                DAY: ngettext("{count} day", "{count} days", count),
+                3600: ngettext("{count} hour", "{count} hours", count),
+                1: ngettext("{count} second", "{count} seconds", count),
+            }
+            return units[length].format(count=_large(seconds / length))
     return _("under a second")
 
 
@@ -231,8 +233,10 @@ class Growth(Explorer):
         height = times[self.sizes.index(n)]
         shape = "^" if height > 23 else "v" if height < -7 else "o"  # an arrow where the point is off the scale
         scene.plot(n, np.clip(height, -7, 23), shape, markersize=8, color=theme.COLOURS[5], clip_on=False)
-        return _("{symbol} = {count} partitions. Time: {time}.").format(
-            symbol=f"S({n}, {k})" if k else f"B({n})",
-            count=_large(_count(n, k)),
-            time=_duration(_count(n, k) / 10**speed),
+        count = _count(n, k)
+        text = ngettext(
+            "{symbol} = {count} partition. Time: {time}.", "{symbol} = {count} partitions. Time: {time}.", count
+        )
+        return text.format(
+            symbol=f"S({n}, {k})" if k else f"B({n})", count=_large(count), time=_duration(count / 10**speed)
         )

@@ -1,6 +1,6 @@
 """Figures, the worked calculation and the explorers of ascending hierarchies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any
@@ -12,27 +12,23 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.data.hierarchies import shops as shop_table
-from dmlab.errors import InputError
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact, with_decimals
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import braces, exact, with_decimals
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.cah import CAH, cluster_gaps
 from dmlab.methods.shared.hierarchy import top_nodes
+from dmlab.problems.notation import stages
 from dmlab.views.dendrogram import Tree, dendrogram
+from dmlab.views.plane import bare_plane
 
 __all__ = ["Cut", "Linkages", "Merges", "costs", "dendrogram", "linkages", "town", "two_tests", "worked", "worked_ward"]
 
 LINKAGE_NAMES = {"single": N_("single"), "complete": N_("complete"), "average": N_("average"), "ward": N_("Ward")}
 MOST_ROWS_ON_THE_BOARD = 12
 STRAYS = np.array([[-6, 4.2], [6, -4.2], [6, 4.2]])
-
-
-def plane(axes: Axes, title: str = "") -> None:
-    """Bare axes that hold any of `data.shapes`."""
-    axes.set(xlim=(-6.6, 6.6), ylim=(-4.7, 4.7), aspect="equal", xticks=[], yticks=[], xlabel="x₁", ylabel="x₂")
-    axes.set_title(title, size=9.5)
 
 
 def _streets(axes: Axes, shops: pd.DataFrame) -> None:
@@ -68,10 +64,9 @@ def linkages(figure: Figure) -> None:
         axes.set_axis_off()
 
 
-def board_names(names: Any, n: int) -> list[str]:
-    if n > MOST_ROWS_ON_THE_BOARD:
-        raise InputError(_("A worked calculation takes at most {most} rows.").format(most=MOST_ROWS_ON_THE_BOARD))
-    return [str(name) for name in names]
+def board_names(names: Iterable[Any]) -> list[str]:
+    """The rows' names, if there are few enough for a table of all their pairs."""
+    return require_small([str(name) for name in names], MOST_ROWS_ON_THE_BOARD)
 
 
 def _group(rows: Sequence[int], names: Sequence[str]) -> str:
@@ -80,14 +75,11 @@ def _group(rows: Sequence[int], names: Sequence[str]) -> str:
 
 def worked(D: Any, linkage: str = "single") -> Board:
     """Each merge written out, under the table that decides it. A data frame's index names the rows."""
-    names = board_names(D.index if isinstance(D, pd.DataFrame) else ascii_lowercase[: len(D)], len(D))
+    names = board_names(D.index if isinstance(D, pd.DataFrame) else ascii_lowercase[: len(D)])
     model, board = CAH(1, linkage=linkage, metric="precomputed").fit(D), Board()
-    nodes = list(range(len(D)))
-    for number, merge in enumerate(model.steps_, start=1):
-        nodes.sort(key=model.members)
-        clusters = [model.members(node) for node in nodes]
+    for number, (clusters, left, right) in enumerate(stages(model), start=1):
         gaps, titles = cluster_gaps(np.asarray(D), clusters, linkage), [_group(rows, names) for rows in clusters]
-        first, second = sorted([nodes.index(merge.left), nodes.index(merge.right)])
+        first, second = clusters.index(left), clusters.index(right)
         rows = [[titles[i], *(exact(gap) if j > i else "" for j, gap in enumerate(row))] for i, row in enumerate(gaps)]
         board.heading(_("Merge {number}").format(number=number))
         board.table(["", *titles[1:]], [[row[0], *row[2:]] for row in rows[:-1]], marked={(first, second)})
@@ -95,18 +87,16 @@ def worked(D: Any, linkage: str = "single") -> Board:
             _("{left} joins {right}, at a cost of {gap}.") if linkage == "ward" else _("{left} joins {right} at {gap}.")
         )
         board.line(line.format(left=titles[first], right=titles[second], gap=with_decimals(gaps[first, second])))
-        nodes = [node for node in nodes if node not in (merge.left, merge.right)] + [len(D) + number - 1]
     return board
 
 
 def worked_ward(X: Any) -> Board:
     """Ward's merges of a small table, with their costs and the running within sum of squares."""
     model, points = CAH(1).fit(X), np.asarray(X, dtype=float)
-    names, rows = board_names(map(exact, points), len(points)), []
-    for merge, cost, within in zip(model.steps_, model.costs_, model.costs_.cumsum(), strict=True):
-        A, B = sorted([model.members(merge.left), model.members(merge.right)])
+    names, rows = board_names(map(exact, points)), []
+    for (_clusters, A, B), cost, within in zip(stages(model), model.costs_, model.costs_.cumsum(), strict=True):
         gap = np.linalg.norm(points[A].mean(axis=0) - points[B].mean(axis=0))
-        product = f"({len(A)}×{len(B)} / {merge.size}) × ({exact(gap)})²"
+        product = f"({len(A)}×{len(B)} / {len(A + B)}) × ({exact(gap)})²"
         rows.append([f"{_group(A, names)} + {_group(B, names)}", product, with_decimals(cost), with_decimals(within)])
     return Board().table([_("merge"), _("calculation"), _("cost Δ"), _("W so far")], rows, marked={(len(rows) - 1, 3)})
 
@@ -125,7 +115,7 @@ def costs(figure: Figure, model: CAH, last: int = 8) -> None:
 def two_tests(figure: Figure) -> None:
     for axes, letter, name in zip(figure.subplots(1, 2), "AB", ("moons", "bridge"), strict=True):
         theme.draw_points(axes, data.shapes(name)[0], size=4.5)
-        plane(axes, f"{letter}. {_(data.SHAPES[name])}")
+        bare_plane(axes, f"{letter}. {_(data.SHAPES[name])}")
 
 
 def _linkage_menu(value: str) -> Any:
@@ -183,7 +173,7 @@ class Merges(Explorer):
         if values["points"] == "shops":
             _streets(cloud, shop_table())
         else:
-            plane(cloud)
+            bare_plane(cloud)
             for name, place in zip(ascii_lowercase, X, strict=False):
                 cloud.annotate(name, place, xytext=(0, 7), textcoords="offset points", size=8, ha="center")
         return X, model, cloud, Tree(branches, model, ascii_lowercase[: len(X)])
@@ -195,7 +185,11 @@ class Merges(Explorer):
         theme.draw_points(cloud, X, labels, size=10 if len(X) < 10 else 6)
         tree.draw(made, labels, above=None)
         if not step:
-            return _("Start: each of the {n} points is a cluster of its own.").format(n=len(X))
+            return ngettext(
+                "Start: {n} point is a cluster of its own.",
+                "Start: each of the {n} points is a cluster of its own.",
+                len(X),
+            ).format(n=len(X))
         merge = model.steps_[step - 1]
         A, B = sorted([model.members(merge.left), model.members(merge.right)])
         cloud.plot(*X[A + B].T, "o", markersize=15 if len(X) < 10 else 10, color=theme.INK, fillstyle="none", mew=0.6)
@@ -227,9 +221,9 @@ class Cut(Explorer):
     def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, Axes, Tree]:
         X, model = _fitted(values["points"], 60, values["linkage"])
         cloud, branches = figure.subplots(1, 2, width_ratios=[2, 3])
-        plane(cloud)
+        bare_plane(cloud)
         tree = Tree(branches, model, most_leaves=len(X))
-        branches.set(xticks=[], xlabel=_("the {n} points").format(n=len(X)))
+        branches.set(xticks=[], xlabel=ngettext("{n} point", "the {n} points", len(X)).format(n=len(X)))
         return X, cloud, tree
 
     def frame(self, scene: tuple[np.ndarray, Axes, Tree], /, **values: Any) -> str:
@@ -255,7 +249,7 @@ class Linkages(Explorer):
     def scene(self, figure: Figure, **values: Any) -> dict[str, Axes]:
         panels = dict(zip(LINKAGE_NAMES, figure.subplots(2, 2).flat, strict=True))
         for linkage, axes in panels.items():
-            plane(axes, _(LINKAGE_NAMES[linkage]))
+            bare_plane(axes, _(LINKAGE_NAMES[linkage]))
         return panels
 
     def frame(self, scene: dict[str, Axes], /, **values: Any) -> str:

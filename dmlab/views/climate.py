@@ -15,7 +15,7 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.climate import PEAK_MM, STUDY_RULES, WET_MM, Study, features, seasons, study, study_groups
 from dmlab.methods.shared.matching import renumbered
 from dmlab.methods.trees import DecisionTree
@@ -176,7 +176,8 @@ def published(figure: Figure, years: pd.DataFrame) -> None:
     for box in STUDY_RULES:
         (left, right), (low, high) = np.clip(box.index, *axes.get_xlim()), np.clip(box.peaks, *axes.get_ylim())
         axes.fill_between([left, right], low, high, color=theme.colour(box.group - 1), alpha=0.13, linewidth=0)
-        name = _("group {group}: {n} years").format(group=box.group, n=(groups == box.group).sum())
+        n = (groups == box.group).sum()
+        name = ngettext("group {group}: {n} year", "group {group}: {n} years", n).format(group=box.group, n=n)
         axes.text(left + 1, high - 0.8 if low > 1 else low + 0.3, name, size=8.5)
     theme.draw_points(axes, years[list(TWO)].to_numpy(), groups - 1, size=7)
     _write_years(axes, years)

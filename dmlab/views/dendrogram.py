@@ -27,7 +27,7 @@ class Tree:
         self.axes, self.model, matrix = axes, model, model.linkage_matrix_
         self.n = n = len(matrix) + 1
         if names is not None and len(names) != n:
-            raise InputError(_("Give one name per row: {n} rows, {count} names.").format(n=n, count=len(names)))
+            raise InputError(_("Give one name per row. Rows: {n}. Names: {count}.").format(n=n, count=len(names)))
         shown = min(n, whole_number("most_leaves", most_leaves, least=2))
         self.leaves = hierarchy.dendrogram(matrix, shown, "lastp", no_plot=True)["leaves"] if n > 1 else [0]
         self.steps = np.arange(n - shown, n - 1)

@@ -12,13 +12,15 @@ from sklearn.cluster import HDBSCAN
 from dmlab import data
 from dmlab.data.hierarchies import cluttered, densities
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import braces, exact
 from dmlab.locale import N_, _
 from dmlab.methods.density import Density, density
 from dmlab.methods.distances import distances
-from dmlab.views.cah import board_names, plane, sizes_text
+from dmlab.views.cah import board_names, sizes_text
+from dmlab.views.plane import bare_plane
 
 
 def hdbscan_labels(X: np.ndarray) -> np.ndarray:
@@ -27,7 +29,7 @@ def hdbscan_labels(X: np.ndarray) -> np.ndarray:
 
 def worked_density(X: Any, eps: float, min_samples: int) -> Board:
     """Each point's neighbourhood, role and cluster."""
-    names, found = board_names(map(exact, X), len(X)), density(X, eps, min_samples)
+    names, found = board_names(map(exact, X)), density(X, eps, min_samples)
     roles = np.select([found.core, found.border], [_("core"), _("border")], _("noise"))
     rows = [
         [name, braces(np.compress(near, names).tolist()), str(near.sum()), str(role), str(label).replace("-", "−")]
@@ -45,7 +47,7 @@ def unequal_densities(figure: Figure, small: float = 0.3, large: float = 0.9) ->
         figure.subplots(1, 3), (results | {"HDBSCAN": hdbscan_labels(X)}).items(), strict=True
     ):
         theme.draw_points(axes, X, labels, size=3.5)
-        plane(axes, title)
+        bare_plane(axes, title)
 
 
 @lru_cache(maxsize=64)
@@ -74,7 +76,7 @@ class Radius(Explorer):
     def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, np.ndarray, Axes, Axes]:
         X = _points_of(values["points"])
         cloud, curve = figure.subplots(1, 2, width_ratios=[5, 3])
-        plane(cloud, _("Large: core. Small: border. Grey: noise."))
+        bare_plane(cloud, _("Large: core. Small: border. Grey: noise."))
         curve.set(xlim=(0, len(X)), ylim=(0, 2.5), xlabel=_("points, from the densest"))
         curve.set_title(_("Radius that holds m points"), size=9.5)
         return X, np.sort(distances(X), axis=1), cloud, curve

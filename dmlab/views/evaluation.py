@@ -235,7 +235,7 @@ class Costs(Explorer):
         cost = values["price"] * granted + refused
         curves.plot(limit, cost, "o", color=theme.colour(model), markeredgecolor=theme.INK, markersize=9, clip_on=False)
         text = _(
-            "Errors (×): {granted} bad loans granted, {refused} good loans refused. "
+            "Errors are marked ×. Bad loans granted: {granted}. Good loans refused: {refused}. "
             "Cost: {price} × {granted} + {refused} = {cost}. Accuracy: {accuracy:.1%}."
         )
         return text.format(

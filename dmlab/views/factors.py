@@ -13,9 +13,10 @@ from dmlab import data
 from dmlab.data.questionnaire import questionnaire
 from dmlab.errors import InputError
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, exact
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import exact
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.methods.factors import Factors, factors, project
@@ -31,7 +32,7 @@ LOST = theme.COLOURS[5]
 def _plane(axes: Axes, result: Factors, pair: tuple[int, int]) -> list[int]:
     """Label the axes with their shares, at equal scales so that distances can be read."""
     if not set(pair) <= set(result.shares.index):
-        raise InputError(_("This analysis has axes 1 to {last} only.").format(last=len(result.shares)))
+        raise InputError(_("The last axis of this analysis is axis {last}.").format(last=len(result.shares)))
     x, y = (_("axis {number} ({share:.0%})").format(number=a, share=result.shares[a]) for a in pair)
     axes.set(xlabel=x, ylabel=y)
     axes.set_aspect("equal", adjustable="datalim")
@@ -81,8 +82,7 @@ def _decimal(value: float) -> str:
 def worked(X: Any, direction: Any) -> Board:
     """A projection written out: centring, coordinates, and the inertia that the line keeps."""
     table = numeric_table(X)
-    if len(table) > len(LETTERS):
-        raise InputError(_("A worked calculation takes at most {most} rows.").format(most=len(LETTERS)))
+    require_small(table, len(LETTERS))
     step, n = project(table, direction), len(table)
     unit = ", ".join(map(_decimal, np.asarray(direction) / np.linalg.norm(direction)))
     lengths, squares = ([*map(_decimal, values)] for values in ((step.centred**2).sum(axis=1), step.coordinates**2))
@@ -144,7 +144,7 @@ def scree(figure: Figure, result: Factors) -> None:
     axes.bar_label(axes.bar(shares.index, shares, width=0.7), fmt="%.1f", fontsize=8.5)
     axes.set(xticks=shares.index, xlabel=_("axis"), ylabel=_("share of the inertia (%)"), ylim=(0, 1.15 * shares.max()))
     if len(result.shares) > MOST_BARS:
-        axes.set_title(_("The first {shown} of {count} axes").format(shown=MOST_BARS, count=len(result.shares)))
+        axes.set_title(_("Axes 1 to {shown} of {count}").format(shown=MOST_BARS, count=len(result.shares)))
 
 
 @picture(N_("the correlation of each column with two axes"), height=3.8)

@@ -11,15 +11,16 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, exact, subscript
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import exact, subscript
 from dmlab.locale import N_, _
 from dmlab.methods.fuzzy import FuzzyCMeans, memberships
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kohonen import SNAPSHOTS, Kohonen, best_units, map_errors
 from dmlab.methods.shared.validation import label_codes, numeric_table
-from dmlab.views.plane import plane, require_small
+from dmlab.views.plane import draw_centres, plane
 
 # Fuzzy c-means
 
@@ -35,7 +36,7 @@ def bridge(figure: Figure) -> None:
     plane(axes, _("Two clusters from k-means"))
     axes.set_ylim(-2.6, 2.6)
     theme.draw_points(axes, X, model.labels_)
-    theme.draw_centres(axes, model.cluster_centers_)
+    draw_centres(axes, model.cluster_centers_)
 
 
 def worked_memberships(X: Any, centres: Any, m: float = 2) -> Board:
@@ -101,7 +102,7 @@ class Fuzziness(Explorer):
             fills = 1 - strength[labels == j, None] * (1 - to_rgba_array(theme.colour(j)))
             cloud.scatter(x, y, 26, fills, marker=theme.marker(j), edgecolors=theme.GREY, linewidths=0.4)
             curves.plot(line[:, 0], along, markevery=25, markersize=5, color=theme.colour(j), marker=theme.marker(j))
-        theme.draw_centres(cloud, centres)
+        draw_centres(cloud, centres)
         caption = _("Points whose largest membership is below 0.8: {shared} of {n}.")
         return caption.format(shared=np.sum(U.max(axis=1) < 0.8), n=len(X))
 

@@ -8,13 +8,15 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact, subscript, with_decimals
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, slider
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import braces, exact, subscript, with_decimals
 from dmlab.locale import N_, _
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.shared.validation import label_codes, numeric_table, row_weights
+from dmlab.views.plane import draw_centres
 
 PLANE: dict[str, Any] = {"xlim": (-6.5, 6.5), "ylim": (-4.6, 4.6), "aspect": "equal", "xticks": [], "yticks": []}
 
@@ -79,7 +81,7 @@ def decomposition(figure: Figure) -> None:
         if starts is X:
             theme.draw_points(axes, X, groups, size=4)
         else:
-            theme.draw_centres(axes, starts)
+            draw_centres(axes, starts)
         if ends is parts.centre:
             _overall_centre(axes, ends)
         axes.set(**PLANE, title=title.format(value=value), xlabel="x₁", ylabel="x₂")
@@ -119,7 +121,7 @@ class Huygens(Explorer):
         _segments(line, _at_height(borders, -1), _at_height(borders, 3), color=theme.GREY, linestyle="--")
         theme.draw_points(line, points, labels, size=10)
         line.plot(*points[-1], "o", markersize=18, markerfacecolor="none", color=theme.INK)
-        theme.draw_centres(line, centres)
+        draw_centres(line, centres)
         _overall_centre(line, top)
         bar.barh(0, parts.within, color=theme.COLOURS[5])
         bar.barh(0, parts.between, left=parts.within, color=theme.COLOURS[4], hatch="//", hatchcolor="white")
@@ -155,5 +157,5 @@ def long_groups(figure: Figure) -> None:
     for axes, (title, labels) in zip(figure.subplots(1, 2), cuts.items(), strict=True):
         parts = inertia(X, labels)
         theme.draw_points(axes, X, labels, size=4)
-        theme.draw_centres(axes, parts.class_centres)
+        draw_centres(axes, parts.class_centres)
         axes.set(**PLANE | {"ylim": (-2.8, 2.8)}, title=title.format(value=parts.r_squared), xlabel="x₁", ylabel="x₂")

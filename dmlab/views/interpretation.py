@@ -17,10 +17,11 @@ from sklearn.linear_model import LogisticRegression
 
 from dmlab import data
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, exact, with_decimals
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import Picture, picture
 from dmlab.kit.display.wording import number, percent
+from dmlab.kit.display.writing import exact, with_decimals
 from dmlab.locale import N_, _
 from dmlab.methods import interpretation as measures
 from dmlab.methods.cah import CAH
@@ -28,6 +29,7 @@ from dmlab.methods.kmeans import KMeans
 from dmlab.methods.shared.matching import renumbered
 from dmlab.methods.shared.validation import label_codes, numeric_table
 from dmlab.methods.trees import DecisionTree
+from dmlab.views.plane import plane
 
 if TYPE_CHECKING:
     from dmlab.analysis.choosing import Choice
@@ -236,10 +238,6 @@ def _clustered(name: str, k: int) -> tuple[np.ndarray, np.ndarray]:
     return X, KMeans(k, random_state=0).fit(X).labels_
 
 
-def _plane(axes: Axes, title: str) -> None:
-    axes.set(xlim=(-6.5, 6.5), ylim=(-4.6, 4.6), aspect="equal", xlabel="x₁", ylabel="x₂", title=title)
-
-
 def _data_and_k(k: int) -> dict[str, Any]:
     return {"points": choice(_("data"), {name: _(data.SHAPES[name]) for name in _SETS}), "k": slider("k", 2, 8, k)}
 
@@ -254,7 +252,7 @@ class Silhouettes(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[Axes, Axes]:
         cloud, bars = figure.subplots(1, 2, width_ratios=[5, 3])
-        _plane(cloud, _("Clusters found by k-means"))
+        plane(cloud, _("Clusters found by k-means"))
         bars.set(xlim=(-0.25, 1), ylim=(1.02, -0.02), yticks=[], xlabel=_("silhouette s"), title=_("One bar per point"))
         bars.spines["left"].set_position("zero")
         return cloud, bars
@@ -295,8 +293,8 @@ class Resampling(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[Axes, Axes]:
         whole, part = figure.subplots(1, 2, sharey=True)
-        _plane(whole, _("All the points"))
-        _plane(part, _("Two thirds, clustered afresh"))
+        plane(whole, _("All the points"))
+        plane(part, _("Two thirds, clustered afresh"))
         part.set_ylabel("")
         return whole, part
 

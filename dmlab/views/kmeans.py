@@ -10,17 +10,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dmlab import data
-from dmlab.errors import InputError
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact, subscript, with_decimals
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import braces, exact, subscript, with_decimals
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans, nearest_centre
 from dmlab.methods.shared.validation import label_codes, numeric_table
-
-MOST_ROWS_ON_THE_BOARD = 30
+from dmlab.problems.notation import assignment_table, costs_by_hand, mean_of
+from dmlab.views.plane import bare_plane, draw_centres, plane
 
 
 def _on_line(values: np.ndarray, height: float) -> np.ndarray:
@@ -34,34 +34,22 @@ def customers(figure: Figure, X: Any, labels: Any = None, centres: Any = None) -
     theme.number_line(axes, values, _("visits last month"))
     theme.draw_points(axes, _on_line(values, 0), labels, size=11)
     if centres is not None:
-        theme.draw_centres(axes, _on_line(np.ravel(centres), 1))
+        draw_centres(axes, _on_line(np.ravel(centres), 1))
 
 
 def worked(X: Any, centres: Any, passes: int | list[int] | None = None) -> Board:
     """Lloyd's algorithm written out: distances, clusters and new centres. `passes` picks some, counted from 1."""
-    X = numeric_table(X)
-    if len(X) > MOST_ROWS_ON_THE_BOARD:
-        raise InputError(_("A worked calculation takes at most {most} rows.").format(most=MOST_ROWS_ON_THE_BOARD))
+    X = require_small(numeric_table(X))
     start = np.reshape(centres, (-1, X.shape[1]))
     board, on_line = Board(), X.shape[1] == 1
     for number, step in enumerate(KMeans(len(start), init=start).fit(X).steps_, start=1):
         if passes is not None and number not in np.atleast_1d(passes):
             continue
         labels = nearest_centre(X, step.centres)
-        gaps = X[None] - step.centres[:, None]
-        # In the plane, squared distances keep the table free of square roots.
-        table = np.abs(gaps[..., 0]) if on_line else (gaps**2).sum(axis=2)
         heading = _("distance to {centre}") if on_line else _("squared distance to {centre}")
-        rows = [
-            [heading.format(centre=f"g{subscript(j)} = {exact(centre)}"), *map(exact, table[j])]
-            for j, centre in enumerate(step.centres)
-        ]
+        names = [heading.format(centre=f"g{subscript(j)} = {exact(centre)}") for j, centre in enumerate(step.centres)]
         board.heading(_("Pass {number}").format(number=number))
-        board.table(
-            [_("point"), *map(exact, X)],
-            [*rows, [_("cluster"), *map(str, labels)]],
-            marked={(j, i + 1) for i, j in enumerate(labels)},
-        )
+        board.write(assignment_table([_("point"), *X], names, costs_by_hand(X, step.centres), labels, exact))
         if not step.moved:
             board.line(_("No point changed cluster, so no centre moves: the algorithm stops."))
             continue
@@ -79,7 +67,7 @@ def _new_centre_line(j: int, members: np.ndarray, centre: np.ndarray) -> str:
             cluster=cluster, name=name, centre=exact(centre)
         )
     result = with_decimals(centre[0]) if len(centre) == 1 else exact(centre)
-    mean = f"({' + '.join(map(exact, members))}) / {len(members)} = " if len(members) > 1 else ""
+    mean = f"{mean_of(members, exact)} = " if len(members) > 1 else ""
     return _("{cluster} = {members}, so {name} = {mean}").format(
         cluster=cluster, members=braces(members), name=name, mean=mean + result
     )
@@ -153,7 +141,7 @@ class Steps(Explorer):
         if X.shape[1] == 1:
             theme.number_line(cloud, X, _("visits last month"))
         else:
-            cloud.set(xlim=(-6.5, 6.5), ylim=(-4.6, 4.6), aspect="equal", xlabel="x₁", ylabel="x₂")
+            plane(cloud, "")
         cloud.set_title(_("Points and centres (✖)"))
         total = inertia(X, np.zeros(len(X)), 1).total
         curve.set(xlim=(0, 1.04), ylim=(0, total), xticks=[0, 1], xticklabels=[_("start"), _("end")])
@@ -177,7 +165,7 @@ class Steps(Explorer):
         if values["paths"] and len(trail) > 1:
             paths = np.concatenate([trail, np.full_like(trail[:1], np.nan)]).swapaxes(0, 1).reshape(-1, 2)
             cloud.plot(*paths.T, color=theme.INK, linewidth=1, marker=".", markersize=4, zorder=4)
-        theme.draw_centres(cloud, trail[-1])
+        draw_centres(cloud, trail[-1])
         within = np.minimum([frame.within for frame in frames[: step + 1]], total)  # a bad start can exceed the total
         progress = np.arange(step + 1) / (len(frames) - 1)
         curve.plot(progress, within, color=theme.INK, marker="o", markersize=3, linewidth=1.2, clip_on=False)
@@ -208,8 +196,11 @@ def restarts(figure: Figure, X: Any, k: int, runs: int = 100) -> None:
     panels = figure.subplots(1, 2, sharey=True)
     for j, (axes, name, values) in enumerate(zip(panels, names.values(), ends, strict=True)):
         axes.hist(values, edges, color=theme.colour(j))
-        title = _("{start}: {good} of {runs} runs reach the best")
-        axes.set_title(title.format(start=name, good=np.sum(np.array(values) < 1.01 * best), runs=runs), size=9.5)
+        good = np.sum(np.array(values) < 1.01 * best)
+        title = ngettext(
+            "{start}: {good} run in {runs} reaches the best", "{start}: {good} runs in {runs} reach the best", good
+        )
+        axes.set_title(title.format(start=name, good=good, runs=runs), size=9.5)
         axes.set_xlabel(_("final sum of squares W"))
     panels[0].set_ylabel(_("runs"))
 
@@ -243,6 +234,5 @@ def failures(figure: Figure) -> None:
         X, groups = data.shapes(name, 300)
         model = KMeans(groups.max() + 1, random_state=0).fit(X)
         theme.draw_points(axes, X, model.labels_, size=3.5)
-        theme.draw_centres(axes, model.cluster_centers_)
-        axes.set(xlim=(-6.5, 6.5), ylim=(-4.6, 4.6), aspect="equal", xticks=[], yticks=[], xlabel="x₁", ylabel="x₂")
-        axes.set_title(_(data.SHAPES[name]), size=9.5)
+        draw_centres(axes, model.cluster_centers_)
+        bare_plane(axes, _(data.SHAPES[name]))

@@ -1,24 +1,23 @@
-"""What the views of the methods built on prototypes share."""
-
-from typing import TypeVar
+"""What the figures of clusters in the plane share."""
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
-from dmlab.errors import InputError
-from dmlab.locale import _
-from dmlab.views.kmeans import MOST_ROWS_ON_THE_BOARD
-
-Table = TypeVar("Table", np.ndarray, pd.DataFrame)
+from dmlab.kit.display.theme import INK, colour
 
 
 def plane(axes: Axes, title: str) -> None:
-    """Axes that hold any of the generated shapes."""
+    """Axes that hold any of `data.shapes`."""
     axes.set(xlim=(-6.5, 6.5), ylim=(-4.6, 4.6), aspect="equal", xlabel="x₁", ylabel="x₂", title=title)
 
 
-def require_small(table: Table) -> Table:
-    if len(table) > MOST_ROWS_ON_THE_BOARD:
-        raise InputError(_("A worked calculation takes at most {most} rows.").format(most=MOST_ROWS_ON_THE_BOARD))
-    return table
+def bare_plane(axes: Axes, title: str = "") -> None:
+    """The same without ticks, for small panels side by side."""
+    plane(axes, "")
+    axes.set(xticks=[], yticks=[])
+    axes.set_title(title, size=9.5)
+
+
+def draw_centres(axes: Axes, centres: np.ndarray) -> None:
+    for cluster, centre in enumerate(centres):
+        axes.plot(*centre, marker="X", markersize=12, color=colour(cluster), markeredgecolor=INK, zorder=5)

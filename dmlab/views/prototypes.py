@@ -11,17 +11,19 @@ from matplotlib.figure import Figure
 
 from dmlab import data
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact, subscript
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import braces, exact, listed, subscript
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.distances import distances
 from dmlab.methods.dynamic_clusters import DynamicClusters, LineKernels, MeanKernels, Pass, PointKernels
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kmedoids import KMedoids, total_distance
 from dmlab.methods.kprototypes import KModes, KPrototypes
 from dmlab.methods.shared.validation import numeric_table
-from dmlab.views.plane import plane, require_small
+from dmlab.problems.notation import assignment_table
+from dmlab.views.plane import draw_centres, plane
 
 REGULARS = [1, 2, 4, 11, 12, 14, 15]
 
@@ -43,7 +45,7 @@ def _draw_on_line(axes: Axes, values: np.ndarray, labels: np.ndarray, centres: n
     """Clusters are renumbered from left to right, so that colours do not jump between pictures."""
     order = np.argsort(centres)
     theme.draw_points(axes, np.column_stack([values, np.full(len(values), height)]), np.argsort(order)[labels], size=8)
-    theme.draw_centres(axes, np.column_stack([centres[order], np.full(len(centres), height + 0.36)]))
+    draw_centres(axes, np.column_stack([centres[order], np.full(len(centres), height + 0.36)]))
 
 
 @picture(N_("the customers on a line of visits, with the two clusters of k-means"), height=1.35)
@@ -109,7 +111,7 @@ def clarans(figure: Figure, n: int = 100_000) -> None:
     cloud, curve = figure.subplots(1, 2)
     plane(cloud, _("A sample, and the medoids"))
     theme.draw_points(cloud, X, model.labels_, size=3.5)
-    theme.draw_centres(cloud, model.cluster_centers_)
+    draw_centres(cloud, model.cluster_centers_)
     curve.plot([step.cost / n for step in model.steps_], color=theme.INK, marker="o", markersize=3)
     curve.set(xlabel=_("swaps made"), ylim=(0, None), title=_("Mean distance to the medoid"))
     curve.locator_params(axis="x", integer=True)
@@ -124,12 +126,8 @@ def worked_modes(table: pd.DataFrame, start: Any) -> Board:
     step, names = model.steps_[0], np.array([str(name) for name in table.index], dtype=object)
     mismatches = model.dissimilarities(table, step.prototypes)
     labels = mismatches.argmin(axis=1)
-    rows = [
-        [f"g{subscript(j)} = ({', '.join(map(str, mode))})", *map(exact, mismatches[:, j])]
-        for j, mode in enumerate(step.prototypes)
-    ]
-    marked = {(j, i + 1) for i, j in enumerate(labels)}
-    board = Board().table([_("mismatches with"), *names], [*rows, [_("cluster"), *map(str, labels)]], marked)
+    modes = [f"g{subscript(j)} = ({listed(mode, str)})" for j, mode in enumerate(step.prototypes)]
+    board = Board().write(assignment_table([_("mismatches with"), *names], modes, mismatches, labels, exact))
     tallies = [
         [
             f"C{subscript(j)} = {braces(names[labels == j])}",
@@ -137,7 +135,7 @@ def worked_modes(table: pd.DataFrame, start: Any) -> Board:
                 ", ".join(f"{value}\u00a0×\u00a0{n}" for value, n in cells.value_counts().items())
                 for _c, cells in members.items()
             ),
-            f"({', '.join(map(str, step.new_prototypes[j]))})",
+            f"({listed(step.new_prototypes[j], str)})",
         ]
         for j, members in table.astype(object).groupby(labels)
     ]
@@ -222,7 +220,7 @@ class Weight(Explorer):
 
 def _draw_kernels(axes: Axes, X: np.ndarray, kernel: str, kernels: np.ndarray) -> None:
     if kernel == "mean":
-        theme.draw_centres(axes, kernels)
+        draw_centres(axes, kernels)
         return
     for j, one in enumerate(kernels):
         if kernel == "line":
@@ -306,5 +304,7 @@ def strong_forms(figure: Figure, k: int = 3, least: int = 20) -> None:
     for axes, name in zip(figure.subplots(1, 2), ("blobs", "uniform"), strict=True):
         X = data.shapes(name)[0]
         forms = DynamicClusters(k, random_state=0).fit(X).strong_forms_
-        plane(axes, _("{data}: {count} strong forms").format(data=_(data.SHAPES[name]), count=forms.max() + 1))
+        count = forms.max() + 1
+        title = ngettext("{data}: {count} strong form", "{data}: {count} strong forms", count)
+        plane(axes, title.format(data=_(data.SHAPES[name]), count=count))
         theme.draw_points(axes, X, np.where(np.bincount(forms)[forms] >= least, forms, -1), size=4)

@@ -10,9 +10,10 @@ from scipy.stats import zscore
 
 from dmlab import data
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, exact
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, slider
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import exact
 from dmlab.locale import N_, _
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.shared.validation import label_codes, numeric_table

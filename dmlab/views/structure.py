@@ -13,9 +13,10 @@ from sklearn.metrics import adjusted_rand_score
 from dmlab import data
 from dmlab.data.hierarchies import cluttered, crowd
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact, with_decimals
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
+from dmlab.kit.display.writing import braces, exact, with_decimals
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.methods.condorcet import Condorcet
@@ -28,9 +29,10 @@ from dmlab.methods.kmeans import KMeans
 from dmlab.methods.kmedoids import KMedoids
 from dmlab.methods.kohonen import Kohonen
 from dmlab.methods.kprototypes import KModes
-from dmlab.views.cah import board_names, plane, shape_menu, sizes_text
+from dmlab.views.cah import board_names, shape_menu, sizes_text
 from dmlab.views.dendrogram import Tree, dendrogram
 from dmlab.views.density import Radius, hdbscan_labels, unequal_densities, worked_density
+from dmlab.views.plane import bare_plane
 from dmlab.views.votes import Votes, worked_votes
 
 __all__ = ["Gallery", "Radius", "Splits", "Votes", "compare", "dendrogram"]
@@ -69,12 +71,12 @@ def compare(figure: Figure, X: Any, k: int, *methods: str) -> None:
     """`methods` are keys of `METHODS`."""
     for axes, name in zip(figure.subplots(1, len(methods), squeeze=False)[0], methods, strict=True):
         theme.draw_points(axes, np.asarray(X), METHODS[name](np.asarray(X), k), size=3.5)
-        plane(axes, _(name))
+        bare_plane(axes, _(name))
 
 
 def worked_split(X: Any) -> Board:
     """DIANA's first split, one departure at a time."""
-    names, D = board_names(map(exact, X), len(X)), distances(X)
+    names, D = board_names(map(exact, X)), distances(X)
     board, stay = Board(), list(range(len(D)))
     group: list[int] = []
     for leaver in [*(departure.row for departure in departures(D)), None]:
@@ -117,7 +119,7 @@ class Splits(Explorer):
     def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, Axes, Tree]:
         X = crowd() if values["points"] == "crowd" else data.shapes(values["points"])[0]
         cloud, branches = figure.subplots(1, 2)
-        plane(cloud)
+        bare_plane(cloud)
         tree = Tree(branches, Diana().fit(X), most_leaves=12)
         branches.set(xlabel=_("rows in each branch"), ylabel=_("diameter"))
         return X, cloud, tree
@@ -161,7 +163,7 @@ class Gallery(Explorer):
     def scene(self, figure: Figure, **values: Any) -> list[Axes]:
         panels = list(figure.subplots(4, 4).flat)
         for axes, name in zip(panels, [N_("the true groups"), *METHODS], strict=True):
-            plane(axes, _(name))
+            bare_plane(axes, _(name))
             axes.set(xlabel="", ylabel="")
         panels[0].set_facecolor("#f2f2f2")
         return panels

@@ -15,7 +15,7 @@ from matplotlib.patches import Patch
 
 from dmlab.kit.display import theme
 from dmlab.kit.display.picture import Picture
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.shared.validation import whole_number
 from dmlab.methods.trees import DecisionTree
 from dmlab.methods.trees.rules import Node, threshold_text
@@ -154,9 +154,10 @@ def _outline_lines(nodes: Sequence[Node], most: int) -> list[tuple[int, str, Nod
         hidden = len(set(node.children) - shown)
         ending = "" if node.children else f"  →  {_short(node.prediction, 18)}"
         if hidden and hidden == len(node.children):
-            ending = "  " + _("(… {count} leaves)").format(count=leaves[at])
+            ending = "  " + ngettext("(… {count} leaf)", "(… {count} leaves)", leaves[at]).format(count=leaves[at])
         elif hidden:
-            ending = "  " + _("({count} small branches not shown)").format(count=hidden)
+            note = ngettext("({count} small branch not shown)", "({count} small branches not shown)", hidden)
+            ending = "  " + note.format(count=hidden)
         text = _("all rows")
         if node.condition is not None:
             text = f"{_short(node.condition.column, 30)} {'= ' if node.condition.values else ''}{_branch_text(node)}"

@@ -10,18 +10,15 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from dmlab import data
-from dmlab.errors import InputError
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board
+from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, ngettext
 from dmlab.methods.trees import Cuts, DecisionTree, Node, cuts, entropy, gain, gini, split
 from dmlab.views.tree_drawing import draw_nodes, prepare_axes, tree
 
 __all__ = ["Growth", "Impurity", "Threshold", "columns", "failures", "tree", "worked", "worked_cuts"]
-
-MOST_ROWS_ON_THE_BOARD = 30
 
 
 @picture(N_("the rows of each class, for each value of each column"), height=2.3)
@@ -50,16 +47,11 @@ def _weighted(table: Any) -> str:
     return " + ".join(f"{sum(counts)}/{np.sum(table)} × {entropy(counts):.3f}" for counts in table)
 
 
-def _fits_the_board(n_rows: int) -> None:
-    if n_rows > MOST_ROWS_ON_THE_BOARD:
-        raise InputError(_("A worked calculation takes at most {most} rows.").format(most=MOST_ROWS_ON_THE_BOARD))
-
-
 def worked(X: pd.DataFrame, y: pd.Series) -> Board:
     """The information gain of each column of categories, written out."""
     board, splits = Board(), {name: split(X[name], y) for name in X}
     for name, found in splits.items():
-        _fits_the_board(len(found.values))
+        require_small(found.values)
         rows = [
             [str(value), *map(str, counts), f"{counts.sum()}/{len(y)}", f"{_h(counts)} = {mixed:.3f}"]
             for value, counts, mixed in zip(found.values, found.counts, found.impurities, strict=True)
@@ -80,7 +72,7 @@ def worked(X: pd.DataFrame, y: pd.Series) -> Board:
 def worked_cuts(values: pd.Series, y: pd.Series) -> Board:
     """Every candidate threshold of a numeric column, with its gain."""
     found = cuts(values, y)
-    _fits_the_board(len(found.thresholds))
+    require_small(found.thresholds)
     best, before = found.thresholds.tolist().index(found.best), found.below[0] + found.above[0]
     rows = [
         [f"{values.name} ≤ {threshold:g}", _h(below), _h(above), _weighted([below, above]), f"{gained:.3f}"]
@@ -179,12 +171,21 @@ class Growth(Explorer):
             return _("Start: the root holds all 14 days.")
         node = above = nodes[step - 1]
         mixed = entropy(list(node.counts.values()))
-        facts = {"rows": round(node.weight), "entropy": mixed, "label": node.prediction}
+        rows = round(node.weight)
+        facts = {"rows": rows, "entropy": mixed, "label": node.prediction}
         if not node.errors:
-            return _("These {rows} days are all of one class, so the node is a leaf: {label}.").format(**facts)
+            return ngettext(
+                "With {rows} day there is only one class, so the node is a leaf: {label}.",
+                "These {rows} days are all of one class, so the node is a leaf: {label}.",
+                rows,
+            ).format(**facts)
         if not node.children:
             if node.weight < values["rows"]:
-                return _("{rows} days are too few to split. The leaf takes the majority: {label}.").format(**facts)
+                return ngettext(
+                    "{rows} day is too few to split. The leaf takes the majority: {label}.",
+                    "{rows} days are too few to split. The leaf takes the majority: {label}.",
+                    rows,
+                ).format(**facts)
             text = _("An entropy of {entropy:.3f} is too low to split. The leaf takes the majority: {label}.")
             return text.format(**facts)
         path = []
@@ -194,7 +195,11 @@ class Growth(Explorer):
         gains = _gains_at(values["numeric"], tuple(path))
         best = int(np.argmax(gains))
         bars.barh(range(4), gains, 0.6, color=[theme.colour(2) if j == best else theme.GREY for j in range(4)])
-        text = _("These {rows} days have an entropy of {entropy:.3f}. The highest gain is {gain:.3f}, for {column}.")
+        text = ngettext(
+            "{rows} day has an entropy of {entropy:.3f}. The highest gain is {gain:.3f}, for {column}.",
+            "These {rows} days have an entropy of {entropy:.3f}. The highest gain is {gain:.3f}, for {column}.",
+            rows,
+        )
         return text.format(gain=gains[best], column=names[best], **facts)
 
 
@@ -272,4 +277,5 @@ def failures(figure: Figure) -> None:
         axes.imshow(regions, ListedColormap(theme.COLOURS[:2]), alpha=0.25, origin="lower", extent=(-1, 1, -1, 1))
         theme.draw_points(axes, X, y.astype(int), size=3.5)
         axes.set(xticks=[], yticks=[], xlabel="x₁", ylabel="x₂")
-        axes.set_title(_("{name}: {count} leaves").format(name=name, count=model.n_leaves_), size=9.5)
+        title = ngettext("{name}: {count} leaf", "{name}: {count} leaves", model.n_leaves_)
+        axes.set_title(title.format(name=name, count=model.n_leaves_), size=9.5)

@@ -12,8 +12,9 @@ from matplotlib.patches import Patch
 
 from dmlab.data.hierarchies import survey
 from dmlab.kit.display import theme
-from dmlab.kit.display.board import Board, braces, exact
+from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, slider
+from dmlab.kit.display.writing import braces, exact
 from dmlab.locale import N_, _
 from dmlab.methods.condorcet import Condorcet, similarities
 from dmlab.views.cah import board_names, sizes_text
@@ -23,7 +24,7 @@ ANSWERS = "ABCDE"
 
 def worked_votes(table: pd.DataFrame) -> Board:
     """The similarities, and the score of the best partition, pair by pair."""
-    names, S, model = board_names(table.index, len(table)), similarities(table), Condorcet(random_state=0).fit(table)
+    names, S, model = board_names(table.index), similarities(table), Condorcet(random_state=0).fit(table)
     together = np.triu(model.labels_[:, None] == model.labels_, 1)
     rows = [[name, *(exact(S[i, j]) if j > i else "" for j in range(1, len(S)))] for i, name in enumerate(names[:-1])]
     board = Board().table(["", *names[1:]], rows, marked={(int(i), int(j)) for i, j in np.argwhere(together)})

@@ -1,40 +1,24 @@
 """Worked calculations, laid out as a teacher writes them on the board."""
 
-from collections.abc import Collection, Iterable, Sequence
-from fractions import Fraction
-from typing import Any, Self
+from collections.abc import Iterable, Sized
+from typing import Any, Self, TypeVar
 
-import numpy as np
-
+from dmlab.errors import InputError
 from dmlab.kit.display.text import inline_html, text_table
+from dmlab.kit.display.writing import Table, exact, table
+from dmlab.locale import ngettext
+
+Rows = TypeVar("Rows", bound=Sized)
 
 
-def exact(value: Any, decimals: int = 3) -> str:
-    """A number as a small fraction when it is one, else rounded. A row of several numbers becomes a point (x, y)."""
-    if np.ndim(value):
-        parts = [exact(item, decimals) for item in value]
-        return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
-    fraction = Fraction(float(value)).limit_denominator(2000)
-    is_exact = abs(fraction - float(value)) <= 1e-13 * max(1, abs(float(value)))
-    return (str(fraction) if is_exact else f"{float(value):.{decimals}f}").replace("-", "−")
-
-
-def with_decimals(value: float, decimals: int = 2) -> str:
-    """ "49/3 ≈ 16.33", "7/2 = 3.5" or "19"."""
-    text = exact(value, decimals)
-    if "/" not in text:
-        return text
-    rounded = round(float(value), decimals)
-    return f"{text} {'=' if abs(rounded - value) < 1e-12 else '≈'} {rounded:.10g}".replace("-", "−")
-
-
-def braces(items: Iterable[Any]) -> str:
-    """ "{2, 5, 8}"."""
-    return "{" + ", ".join(item if isinstance(item, str) else exact(item) for item in items) + "}"
-
-
-def subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+def require_small(rows: Rows, most: int = 30) -> Rows:
+    """Give the rows back, or refuse them if a calculation on so many could not be read."""
+    if len(rows) > most:
+        problem = ngettext(
+            "A worked calculation takes at most {most} row.", "A worked calculation takes at most {most} rows.", most
+        )
+        raise InputError(problem.format(most=most))
+    return rows
 
 
 class Board:
@@ -51,20 +35,19 @@ class Board:
         return self._add(f'<p style="margin:3px 0">{inline_html(text)}</p>', text)
 
     def table(
-        self, header: Sequence[str], rows: Iterable[Sequence[str]], marked: Collection[tuple[int, int]] = ()
+        self, header: Iterable[Any], rows: Iterable[Iterable[Any]], marked: Iterable[tuple[int, int]] = ()
     ) -> Self:
-        """`marked` holds the (row, column) of the cells to pick out, such as each smallest distance."""
-        rows = list(rows)
-        cell = "text-align:center;padding:3px 12px;border-bottom:1px solid #8886"
-        html = "<tr>" + "".join(f'<th style="{cell}">{inline_html(name)}</th>' for name in header) + "</tr>"
-        text = [list(header)]
-        for i, row in enumerate(rows):
-            styles = [cell + (";font-weight:bold;background:#E69F0040" * ((i, j) in marked)) for j in range(len(row))]
-            cells = (f'<td style="{style}">{inline_html(item)}</td>' for style, item in zip(styles, row, strict=True))
-            html += '<tr style="background:none">' + "".join(cells) + "</tr>"
-            text.append([f"[{item}]" if (i, j) in marked else item for j, item in enumerate(row)])
-        style = "margin:6px 0 8px;border-collapse:collapse;font-size:inherit;table-layout:auto"
-        return self._add(f'<table style="{style}">{html}</table>', text_table(text))
+        """Add a table, with numbers as fractions. `marked` holds the (row, column) of the cells to pick out."""
+        return self.write(table(header, rows, marked, exact))
+
+    def write(self, *blocks: str | Table) -> Self:
+        """Add lines and tables that are ready made, as in a problem's statement."""
+        for block in blocks:
+            if isinstance(block, Table):
+                self._add(_table_html(block), _table_text(block))
+            else:
+                self.line(block)
+        return self
 
     def _add(self, html: str, text: str) -> Self:
         self._html.append(html)
@@ -76,3 +59,25 @@ class Board:
 
     def _repr_html_(self) -> str:
         return '<div class="dmlab-board">' + "".join(self._html) + "</div>"
+
+
+def _table_html(shown: Table) -> str:
+    plain = "text-align:center;padding:3px 12px;border-bottom:1px solid #8886"
+    picked_out = plain + ";font-weight:bold;background:#E69F0040"
+    html = "<tr>" + "".join(f'<th style="{plain}">{inline_html(name)}</th>' for name in shown.header) + "</tr>"
+    for i, row in enumerate(shown.rows):
+        html += '<tr style="background:none">'
+        for j, cell in enumerate(row):
+            html += f'<td style="{picked_out if (i, j) in shown.marked else plain}">{inline_html(cell)}</td>'
+        html += "</tr>"
+    return (
+        f'<table style="margin:6px 0 8px;border-collapse:collapse;font-size:inherit;table-layout:auto">{html}</table>'
+    )
+
+
+def _table_text(shown: Table) -> str:
+    rows = (
+        [f"[{cell}]" if (i, j) in shown.marked else cell for j, cell in enumerate(row)]
+        for i, row in enumerate(shown.rows)
+    )
+    return text_table([shown.header, *rows])

@@ -55,10 +55,9 @@ def new_figure(height: float, dpi: int = 100) -> Figure:
 
 
 def png_of(figure: Any, compression: int = 1) -> bytes:
-    """What the figure's canvas holds now.
-
-    Pillow spends most of its time choosing a filter for each row of pixels. Flat colours compress as well with none.
-    """
+    """What the figure's canvas holds now."""
+    # Pillow's encoder tries several filters on every row of pixels, and no option turns that off. It takes 4.0 ms
+    # against 1.7 ms here, which makes a slider's whole move a third slower. Its palette modes change the colours.
     image = Image.fromarray(np.asarray(figure.canvas.buffer_rgba()))
     rows = np.zeros((image.height, 1 + 3 * image.width), dtype=np.uint8)  # a row opens with its filter: 0 for none
     rows[:, 1:] = np.frombuffer(image.tobytes("raw", "RGB"), dtype=np.uint8).reshape(image.height, -1)
@@ -69,12 +68,12 @@ def png_of(figure: Any, compression: int = 1) -> bytes:
     )
 
 
-def colour(cluster: int) -> str:
-    return COLOURS[cluster % len(COLOURS)] if cluster >= 0 else GREY
+def colour(group: int) -> str:
+    return COLOURS[group % len(COLOURS)] if group >= 0 else GREY
 
 
-def marker(cluster: int) -> str:
-    return MARKERS[cluster % len(MARKERS)] if cluster >= 0 else "."
+def marker(group: int) -> str:
+    return MARKERS[group % len(MARKERS)] if group >= 0 else "."
 
 
 def draw_points(
@@ -85,26 +84,21 @@ def draw_points(
     if len(points) > MOST_POINTS:
         kept = np.random.RandomState(0).choice(len(points), MOST_POINTS, replace=False)
         points, labels, size = points[kept], labels[kept], size / 2
-    for cluster in np.unique(labels):
+    for group in np.unique(labels):
         axes.plot(
-            *points[labels == cluster].T,
+            *points[labels == group].T,
             linestyle="",
-            marker=marker(cluster) if cluster >= 0 else "o",
+            marker=marker(group) if group >= 0 else "o",
             markersize=size,
             markeredgewidth=0,
-            color=colour(cluster),
+            color=colour(group),
             alpha=0.85,
-            label=names[cluster] if names is not None and cluster >= 0 else None,
+            label=names[group] if names is not None and group >= 0 else None,
         )
 
 
-def draw_centres(axes: Axes, centres: np.ndarray) -> None:
-    for cluster, centre in enumerate(centres):
-        axes.plot(*centre, marker="X", markersize=12, color=colour(cluster), markeredgecolor=INK, zorder=5)
-
-
 def number_line(axes: Axes, values: np.ndarray, label: str) -> None:
-    """Turn the axes into a line with a tick at each value. Draw the points at height 0, and centres near 1."""
+    """Turn the axes into a line with a tick at each value. Draw the points at height 0, and other marks near 1."""
     axes.set(xticks=np.unique(values), yticks=[], ylim=(-0.5, 1.5), xlabel=label)
     margin = 0.06 * np.ptp(values)
     axes.set_xlim(values.min() - margin, values.max() + margin)
