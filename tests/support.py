@@ -7,20 +7,29 @@ import subprocess
 import sys
 import time
 import urllib.request
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import nbformat
 import pytest
 
+from dmlab.cli import app
+from dmlab.locale import SOURCE_LANGUAGE, set_language
 from dmlab.paths import student_notebooks
 
 ROOT = Path(__file__).resolve().parent.parent
 ONLY = os.environ.get("DMLAB_CHAPTER")  # an author's way to test one chapter quickly
 CHAPTERS = [path.stem for path in sorted((ROOT / "solutions" / "source").glob(f"{ONLY or '[0-9]*'}.md"))]
+EXHAUSTIVE = "DMLAB_EXHAUSTIVE" in os.environ  # set by --exhaustive
 DMLAB = [sys.executable, "-m", "dmlab"]
 NBGRADER = [sys.executable, "-m", "nbgrader"]
 TOKEN = "test"
+
+
+def one_by_default(values, representative):
+    """Parameters of which all but one are left to --exhaustive."""
+    kept = representative if representative in values else next(iter(values), None)
+    return [pytest.param(value, marks=() if value == kept else pytest.mark.exhaustive) for value in values]
 
 
 def reference_path(name):
@@ -34,12 +43,17 @@ def reference(name):
     return json.loads(reference_path(f"{name}.json").read_text(encoding="utf-8"))
 
 
+def _unvalidated(path):
+    """Validating a notebook takes longer than many of the tests that read one. The build has done it."""
+    return nbformat.reader.reads(path.read_text(encoding="utf-8"))
+
+
 def solution(chapter):
-    return nbformat.read(ROOT / "solutions" / f"{chapter}.ipynb", 4)
+    return _unvalidated(ROOT / "solutions" / f"{chapter}.ipynb")
 
 
 def student(chapter, language="en"):
-    return nbformat.read(student_notebooks(language) / f"{chapter}.ipynb", 4)
+    return _unvalidated(student_notebooks(language) / f"{chapter}.ipynb")
 
 
 def cell(notebook, cell_id):
@@ -59,6 +73,16 @@ def run(command, cwd=None, check=True, **options):
     result = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, timeout=900, **options)
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def command(arguments, folder):
+    """Run a dmlab command that must succeed. It gets a process of its own, which is slow, only with --exhaustive."""
+    if EXHAUSTIVE:
+        run([*DMLAB, *arguments], folder)
+    else:
+        set_language(SOURCE_LANGUAGE)  # as in a new process
+        with chdir(folder):
+            assert not app(list(map(str, arguments)), standalone_mode=False)
 
 
 @contextmanager
@@ -94,6 +118,7 @@ def open_notebook(page, address, name):
     page.set_default_timeout(120_000)
     page.goto(f"{address}/lab/tree/{name}?token={TOKEN}")
     page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
+    page.locator("#jp-main-statusbar", has_text="| Idle").wait_for()  # the kernel's own status
 
 
 def run_all(page):

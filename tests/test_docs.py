@@ -14,7 +14,7 @@ import pytest
 
 import dmlab
 from dmlab.authoring.reading import write_site
-from tests.support import DMLAB, ROOT, answered, cell, run
+from tests.support import DMLAB, EXHAUSTIVE, ROOT, answered, cell, command, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
@@ -30,7 +30,7 @@ def follow(page, folder):
             folder /= arguments[0]
         else:
             assert program == "dmlab"
-            run([*DMLAB, *arguments], folder)
+            command(arguments, folder)
     return folder
 
 
@@ -72,7 +72,7 @@ def test_the_instructors_walk_through(tmp_path):
     # A student without git starts from the handout, in an environment of their own.
     zipfile.ZipFile(exports / "dmlab-handout.zip").extractall(tmp_path)
     (tmp_path / "dmlab-handout" / "mine.ipynb").write_text(json.dumps(answered("04_kmeans")))
-    if os.environ.get("CI"):  # it installs from the network
+    if EXHAUSTIVE:  # it installs from the network
         assert "✓ kmeans" in run([sys.executable, "run.py", "check", "mine.ipynb"], tmp_path / "dmlab-handout").stdout
 
 

@@ -11,9 +11,9 @@ from dmlab.kit.checks.chapter import exercises_of
 from dmlab.kit.checks.guard import attempt, quietly
 from dmlab.kit.checks.personal import PERSONAL
 from dmlab.locale import _
-from tests.support import CHAPTERS, cell, solution, student
+from tests.support import CHAPTERS, EXHAUSTIVE, cell, solution, student
 
-SEEDS = [None, 1, 987654321]
+SEEDS = [None, 1, 987654321] if EXHAUSTIVE else [None, 1]
 # The personal exercise has no fixed answers: see test_personal.py.
 EXERCISES = [(chapter, name) for chapter in CHAPTERS for name in exercises_of(chapter) if name != PERSONAL]
 each_exercise = pytest.mark.parametrize(("chapter", "name"), EXERCISES)

@@ -1,4 +1,4 @@
-"""Every generator, over a thousand seeds: fit for paper, rightly solved, hard to copy, and the same everywhere."""
+"""Every generator, over many seeds: fit for paper, rightly solved, hard to copy, and the same everywhere."""
 
 import json
 import zlib
@@ -16,24 +16,26 @@ from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import answer_text
 from dmlab.problems import TOPICS, draw, topics_of
 from tests import problem_solvers
+from tests.support import EXHAUSTIVE
 
-SEEDS = range(1000)
+SEEDS = range(1000 if EXHAUSTIVE else 100)
 # Marks depend on drawing again what students were shown, so a change here breaks every course in progress.
+# The checksums are those of the first 100 and the first 1,000 seeds.
 PINNED = {
-    "partitions": 1940658132,
-    "distances": 2980250388,
-    "inertia": 669307851,
-    "kmeans_line": 401633529,
-    "kmeans_plane": 3536935027,
-    "cah_average": 21765451,
-    "cah_single": 767713830,
-    "cah_complete": 2647849876,
-    "cah_ward": 2996970531,
-    "entropy": 649670645,
-    "thresholds": 2211609510,
-    "confusion": 1892939760,
-    "kmedoids": 2691952975,
-    "kmodes": 2677445766,
+    "partitions": {100: 2330638341, 1000: 1940658132},
+    "distances": {100: 695312592, 1000: 2980250388},
+    "inertia": {100: 2022053623, 1000: 669307851},
+    "kmeans_line": {100: 3927586457, 1000: 401633529},
+    "kmeans_plane": {100: 1050693830, 1000: 3536935027},
+    "cah_average": {100: 207175254, 1000: 21765451},
+    "cah_single": {100: 3985743587, 1000: 767713830},
+    "cah_complete": {100: 1572775595, 1000: 2647849876},
+    "cah_ward": {100: 1805013207, 1000: 2996970531},
+    "entropy": {100: 959412943, 1000: 649670645},
+    "thresholds": {100: 1961686671, 1000: 2211609510},
+    "confusion": {100: 2458392301, 1000: 1892939760},
+    "kmedoids": {100: 247846041, 1000: 2691952975},
+    "kmodes": {100: 4117743504, 1000: 2677445766},
 }
 
 
@@ -89,6 +91,11 @@ def test_a_neighbours_answers_fail(problems):
         for gap in range(1, 6)
     ]
     assert np.mean(copied) <= 0.01
+
+
+@pytest.mark.exhaustive
+def test_there_are_enough_variants_for_an_exam(problems):
+    keys = [[two_decimals(step.answer, round) for step in problem.steps] for problem in problems]
     assert len(set(map(answer_text, keys))) > MOST_VARIANTS
 
 
@@ -105,7 +112,7 @@ def test_two_decimals_are_enough_to_pass_and_to_name_a_mistake(problems):
 
 
 def test_problems_depend_on_the_seed_alone(topic, problems):
-    assert zlib.crc32(json.dumps([problem.data for problem in problems]).encode()) == PINNED[topic]
+    assert zlib.crc32(json.dumps([problem.data for problem in problems]).encode()) == PINNED[topic][len(SEEDS)]
 
 
 def test_the_statement_shows_whole_tables_and_no_answer(problems):

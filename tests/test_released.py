@@ -8,13 +8,15 @@ import csv
 import os
 import runpy
 import tarfile
+import time
+from unittest import mock
 
 import nbformat
 import pytest
 
 from dmlab.authoring.build import executed
 from tests.kit.support import scores
-from tests.support import CHAPTERS, DMLAB, ROOT, run
+from tests.support import CHAPTERS, ROOT, command, one_by_default
 
 KEPT_COLUMNS = ("student", "state", "mark", "maximum", "points", "days_late", "penalty")
 
@@ -35,28 +37,37 @@ def marks(course):
     return [*found, table(course / "exports" / "04_kmeans-upload.csv", ("Identifier", "Grade"))]
 
 
-def test_a_released_course_keeps_its_marks_and_earns_them_again(tmp_path):
+@pytest.fixture
+def in_utc():
+    tzset = getattr(time, "tzset", lambda: None)  # Windows has none
+    with mock.patch.dict(os.environ, TZ="UTC"):
+        tzset()
+        yield
+    tzset()
+
+
+def test_a_released_course_keeps_its_marks_and_earns_them_again(tmp_path, in_utc):
     course = unpacked("course-format-1", tmp_path)
     saved_marks, saved_scores = marks(course), scores(course)
 
-    def command(*arguments):
-        run([*DMLAB, "course", *arguments], course, env={**os.environ, "TZ": "UTC"})
+    def course_command(*arguments):
+        command(["course", *arguments], course)
 
     def exported():
         for path in list((course / "exports").iterdir()):
             path.unlink()
-        command("export", "04_kmeans", "--sheet", "sample/04_kmeans.csv")
-        command("export", "04_kmeans")
-        command("export", "own")
+        course_command("export", "04_kmeans", "--sheet", "sample/04_kmeans.csv")
+        course_command("export", "04_kmeans")
+        course_command("export", "own")
         return marks(course)
 
     assert exported() == saved_marks
-    command("feedback", "04_kmeans")
+    course_command("feedback", "04_kmeans")
     assert "Comment 0." in (course / "feedback" / "Sample 001" / "04_kmeans" / "04_kmeans.html").read_text("utf-8")
-    command("report", "04_kmeans")
-    command("handout")
+    course_command("report", "04_kmeans")
+    course_command("handout")
     for name in ("04_kmeans", "own"):
-        command("grade", name, "--force")
+        course_command("grade", name, "--force")
     assert scores(course) == saved_scores
     assert exported() == saved_marks
 
@@ -70,7 +81,7 @@ def test_the_released_manuals_examples_run(tmp_path, monkeypatch):
         runpy.run_path(example)
 
 
-@pytest.mark.parametrize("chapter", [name for name in CHAPTERS if name < "14"])
+@pytest.mark.parametrize("chapter", one_by_default([name for name in CHAPTERS if name < "14"], "05_cah"))
 def test_a_released_notebook_runs_and_passes_its_checks(chapter, tmp_path):
     notebook = executed(nbformat.read(unpacked("programs-0.1.0", tmp_path) / "solutions" / f"{chapter}.ipynb", 4))
     checks = [cell for cell in notebook.cells if cell.id.endswith("_check")]

@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from dmlab.course.start import copy_notebooks
-from tests.support import CHAPTERS, DMLAB, ROOT, TOKEN, jupyter, open_notebook, run, run_all
+from tests.support import CHAPTERS, DMLAB, ROOT, TOKEN, jupyter, one_by_default, open_notebook, run, run_all
 
 
 def test_work_is_never_overwritten(tmp_path):
@@ -56,8 +56,9 @@ def test_a_student_works_through_the_chapter(browser, tmp_path):
         expect(answer("((X[:, None] - centres) ** 2).sum(2).argmin(1)")).to_contain_text("Right: assign")
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
-def test_start_works_when_installed_elsewhere(route, tmp_path):
+@pytest.mark.parametrize("route", one_by_default(["wheel", "git"], "wheel"))
+def test_start_works_when_installed_elsewhere(route, tmp_path, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     uv, clone, environment = [sys.executable, "-m", "uv"], tmp_path / "clone", tmp_path / "environment"
     shutil.copytree(ROOT, clone, ignore=shutil.ignore_patterns(".*", "__pycache__", "*.egg-info", "build"))
     if route == "wheel":
