@@ -14,6 +14,7 @@ import pytest
 
 import dmlab
 from dmlab.authoring.reading import write_site
+from tests.examples import wrong_outputs
 from tests.support import DMLAB, EXHAUSTIVE, ROOT, answered, cell, command, run
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
@@ -52,7 +53,27 @@ def test_every_public_name_is_documented():
 )
 def test_python_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    exec("".join(blocks(page, "python")), {})
+    assert wrong_outputs(page.read_text(encoding="utf-8")) == []
+
+
+@pytest.mark.parametrize(
+    ("code", "after", "right"),
+    [
+        ("print(1 + 1)  # 2", "", True),
+        ("print(1 + 1)  # 2, a remark", "", True),
+        ("print(1 + 1)  # 3", "", False),
+        ("print(1 + 1)  # 2.5", "", False),
+        ("print(1 + 1)  # 2, 3", "", False),
+        ("print(\n    1 + 1\n)  # 3", "", False),
+        ("1 + 1  # 3", "", False),
+        ("x = 1 + 1  # [3]", "", False),
+        ("x = 1 + 1  # a remark", "", True),
+        ("print(0)  # 0\nfor i in (1, 2):\n    print(i)", "\n```text\n1\n2\n```\n", True),
+        ("for i in (1, 2):\n    print(i)", "\n```text\n1\n3\n```\n", False),
+    ],
+)
+def test_a_false_output_in_the_manual_is_noticed(code, after, right):
+    assert (wrong_outputs(f"```python\n{code}\n```\n{after}") == []) is right
 
 
 def test_the_instructors_walk_through(tmp_path):

@@ -56,7 +56,7 @@ def _with_text_outputs(solution: NotebookNode) -> NotebookNode:
             message = cell.outputs[-1].get("data", {}).get("text/html", "")
             raise InputError(f"{notebook.metadata.dmlab.chapter}: the solution fails {cell.id}.\n{message}")
         for output in cell.get("outputs", ()):
-            if output.get("name") == "stderr":  # it would hold this machine's paths
+            if output.get("name") == "stderr":  # a stored warning would hold this machine's paths
                 raise InputError(f"{notebook.metadata.dmlab.chapter}: cell {cell.id} warns.\n{output.text}")
             if "data" in output:
                 output.data = {kind: output.data[kind] for kind in STORED_TYPES if kind in output.data}

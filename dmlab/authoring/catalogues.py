@@ -68,7 +68,8 @@ class Catalogue:
         catalogue.mime_headers = [("Plural-Forms", plural_rule(self.language))]
         for text in self.wanted:
             catalogue.add(text, translations.get(text)).flags.clear()
-        write_po(content, catalogue, width=120, omit_header=True)  # Babel's header has dates, which would never settle
+        # Babel's own header holds the date, so every build would change the file.
+        write_po(content, catalogue, width=120, omit_header=True)
         fields = (
             f"Language: {self.language}",
             "Content-Type: text/plain; charset=utf-8",

@@ -12,7 +12,7 @@ from dmlab.locale import N_
 from dmlab.methods import bell as library
 
 READY_MADE = ("scipy.special._basic.stirling2", "sympy.", "mpmath.", "more_itertools.")
-LISTED_PAIRS = ("ab", "ad", "ac")  # of the chapter's faulty list
+LISTED_PAIRS = ("ab", "ad", "ac")  # the pairs in the chapter's faulty list of partitions
 IN_A_DAY = 86_400 * 10**9
 
 
@@ -276,7 +276,7 @@ bell = Coding(
     library.bell,
     example={"n": 4},
     edges={N_("no objects"): {"n": 0}, N_("ten objects"): {"n": 10}},
-    # Generated cases run last, so a right method that is too slow for the large ones keeps the other checks.
+    # Generated cases run last, so an answer that is right but too slow for large n still passes the other checks.
     generate=lambda rng: {"n": int(rng.randint(1, 36))},
     uses=[stirling],
     finished=READY_MADE,

@@ -181,7 +181,7 @@ ward_by_hand = Hand(
         N_("Multiply the sizes, divide by their sum, and multiply by the squared gap between the centres."),
         N_("W starts at 0, and each merge adds its cost. Four merges have been made."),
     ],
-    tolerance=0.025,  # 2/3 written as 0.67 adds 0.021
+    tolerance=0.025,  # a student who rounds the factor 2/3 to 0.67 is 0.021 away
 )
 
 

@@ -15,7 +15,7 @@ from dmlab.views.climate import TWO, brussels, brussels_study
 TEN_DAYS = np.array([0, 12, 3, 0, 0.5, 0, 25, 10, 0, 1.5])
 STORMS = np.array([[0, 20, 0, 0], [0, 0, 20, 0], [0, 0, 0, 0]])
 THREE = ["total", "peaks", "heavy"]
-A_TRACE = 1e-8  # moves a value that lies on a threshold to one side of it
+A_TRACE = 1e-8  # added to a threshold or taken from it, to imitate > written for >= and the reverse
 
 
 def _of(days: np.ndarray, name: str, peak_mm: float = PEAK_MM) -> Any:

@@ -74,7 +74,7 @@ three_folds = Hand(
         N_("For fold 0, cover days 0 to 4 with your hand. Count yes and no for each outlook among days 5 to 13."),
         N_("Apply that rule to days 0 to 4. Then start afresh for fold 1: days 0 to 4 are now training days again."),
     ],
-    tolerance=0.004,  # the mean of the folds' scores is less than 0.005 away
+    tolerance=0.004,  # tighter than usual: averaging the folds' scores, a mistake, comes within 0.005
 )
 
 

@@ -200,7 +200,8 @@ def _refused(risks: np.ndarray, cost_granted: float, cost_refused: float) -> np.
 def _risks(rng: np.random.RandomState) -> dict[str, Any]:
     granted, refused = rng.choice(np.arange(1, 10), 2, replace=False).tolist()
     risks = rng.randint(1, 100, 10) / 100
-    limits = [refused / (granted + refused), granted / (granted + refused), refused / granted, 0.5]  # right or mistaken
+    # The right threshold, and those that the known mistakes lead to.
+    limits = [refused / (granted + refused), granted / (granted + refused), refused / granted, 0.5]
     untied = ~np.isclose(risks[:, None], limits).any(axis=1)
     return {"risks": risks[untied], "cost_granted": granted, "cost_refused": refused}
 

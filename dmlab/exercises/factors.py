@@ -11,7 +11,7 @@ from dmlab.methods.factors import Factors, factors, project, sign_labels
 from dmlab.views.factors import MARKS
 
 DIRECTION, ACROSS = np.array([0.8, 0.6]), np.array([-0.6, 0.8])
-C, D = 2, 3  # the rows of two students
+C, D = 2, 3  # the row numbers of the students named C and D
 
 
 def _pca(X: np.ndarray) -> Factors:

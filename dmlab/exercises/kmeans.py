@@ -181,7 +181,8 @@ def sums_in_the_plane() -> dict[str, Any]:
 
 
 def _points_and_centres(rng: np.random.RandomState) -> dict[str, Any]:
-    columns = rng.randint(2, 4)  # halves are exact in binary, so a tie is a tie however it is computed
+    # The coordinates are halves, which floats hold exactly. Equal distances then stay equal in any answer.
+    columns = rng.randint(2, 4)
     return {
         "X": rng.randint(-18, 19, (rng.randint(5, 25), columns)) / 2,
         "centres": rng.randint(-12, 13, (rng.randint(2, 5), columns)) / 2,
@@ -205,10 +206,7 @@ assign = Coding(
     },
     generate=_points_and_centres,
     accepts=_any_nearest,
-    finished=(
-        "sklearn.metrics.pairwise.pairwise_distances_argmin",
-        "sklearn.metrics.pairwise.pairwise_distances_argmin_min",
-    ),
+    finished=("sklearn.metrics.pairwise.pairwise_distances_argmin",),  # the prefix also covers argmin_min
     allowed=("dmlab.methods.distances.",),
     hints=[
         N_("Treat one point at a time: find its distance to every centre, then the position of the smallest."),
@@ -326,7 +324,7 @@ kmeans = Coding(
         N_("a start that is already stable"): {"X": np.array([[1], [3], [8], [10]]), "centres": np.array([[2], [9]])},
         N_("a run of many passes"): {
             "X": np.array([0.0, 4, 6, 8, 9, 12, 22, 28, 33, 41, 44, 50, 59, 64, 70, 107])[:, None],
-            "centres": np.array([[0.0], [4], [6], [8]]),  # 21 passes, so that a loop of ten turns falls short
+            "centres": np.array([[0.0], [4], [6], [8]]),  # needs 21 passes, to catch a loop that stops at ten
         },
     },
     generate=_a_fair_run,

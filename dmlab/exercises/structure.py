@@ -20,7 +20,7 @@ VISITS, GAPS = X[:, 0], distances(X)
 ORDERS, TWO_TABLES = orders(), np.array([0, 0, 0, 1, 1])
 VOTES = condorcet.similarities(ORDERS).astype(int)
 BUILDING_BLOCKS = ("dmlab.methods.distances.",)
-HAIR = 1e-6  # taken off a radius, it leaves out the points that lie exactly on the circle
+HAIR = 1e-6  # subtracted from the radius, to imitate an answer that writes < for <=
 
 
 # Density

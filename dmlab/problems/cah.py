@@ -161,7 +161,8 @@ def cah_average(dice: Dice) -> Problem | None:
 
 def cah_ward(dice: Dice) -> Problem | None:
     x = np.array([*accumulate([dice.between(0, 6), *dice.sample(range(1, 12), 4)])])
-    # The centre of the cluster of three must be whole: a rounded third, once squared, would move the last cost.
+    # The cluster of three must have a whole number as its centre. A student would round a third, and squaring
+    # that error would put the last cost outside the tolerance.
     if x[:3].sum() % 3 and x[2:].sum() % 3:
         return None
     model = CAH(linkage="ward").fit(x[:, None])

@@ -40,7 +40,7 @@ class Tree:
         self.top = float(matrix[:, 2].max(initial=0)) or 1.0
         axes.set(xlim=(-0.7, shown - 0.3), ylim=(-0.04 * self.top, 1.07 * self.top), ylabel=_("height"))
         axes.spines["bottom"].set_visible(False)
-        # Among the sizes of branches, a bare row number would be read as a size.
+        # Where cut branches show their sizes, a lone row shows its size too: its number would be read as a size.
         unnamed = range(n) if shown == n else ["(1)"] * n
         self._name_leaves(unnamed if names is None else list(names))
 

@@ -29,7 +29,7 @@ def _named_points(axes: Axes, points: np.ndarray, names: Any = "ABCDE") -> None:
 
 
 def _shade(axes: Axes, outline: np.ndarray, colour: str) -> None:
-    # `axes.fill` would take half of the frame's time to work out limits that are fixed anyway.
+    # `axes.fill` would recompute the axis limits, which are fixed here, and that takes half of a frame's time.
     axes.add_artist(Polygon(outline, facecolor=(colour, 0.15), edgecolor=colour, linewidth=1.4))
 
 
@@ -99,7 +99,7 @@ class Units(Explorer):
         shares.set_yticks(range(4), list("BCDE"))
         shares.set_title(_("What counts"))
         shares.barh(0, 0, color=theme.colour(0), label=_("age"))
-        # Each frame paints the share of age over these full bars.
+        # These bars stand for 100%. Each frame paints over them the share of the distance that is due to age.
         shares.barh(range(4), 100, 0.6, color=theme.colour(1), hatch="//", hatchcolor="white", label=_("income"))
         shares.legend(loc="upper center", ncols=2, borderaxespad=0)
         return cloud, shares

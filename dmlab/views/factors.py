@@ -259,6 +259,6 @@ def failures(figure: Figure) -> None:
         theme.draw_points(cloud, F, groups, size=4)
         cloud.axhline(0, color=theme.INK, linewidth=1)
         cloud.set(ylim=(-4.4, 4.4), xlim=(-7.5, 7.5), title=_(data.SHAPES[name]), ylabel=_("axis 2"))
-        theme.draw_points(line, np.column_stack([F[:, 0], groups]), groups, size=4)  # or one would hide the other
+        theme.draw_points(line, np.column_stack([F[:, 0], groups]), groups, size=4)  # one height per group: no overlap
         line.set(yticks=[], ylim=(-1.5, 2.5), xlabel=_("axis 1 alone ({share:.0%})").format(share=result.shares[1]))
         line.spines["left"].set_visible(False)

@@ -154,7 +154,7 @@ class Steps(Explorer):
         now, on_line = frames[step], X.shape[1] == 1
         points = _on_line(X, 0) if on_line else X
         trail = np.array([frame.centres for frame in frames[: step + 1 : 2]])
-        if on_line:  # a path on a line would hide itself, so each update lifts the centres a little
+        if on_line:  # each update draws the centres a little higher, or their paths would overlap
             heights = 0.55 + 0.8 * np.arange(len(trail)) / max(len(frames) // 2 - 1, 1)
             trail = np.array([_on_line(*pair) for pair in zip(trail, heights, strict=True)])
         if now.labels is not None:
@@ -166,7 +166,8 @@ class Steps(Explorer):
             paths = np.concatenate([trail, np.full_like(trail[:1], np.nan)]).swapaxes(0, 1).reshape(-1, 2)
             cloud.plot(*paths.T, color=theme.INK, linewidth=1, marker=".", markersize=4, zorder=4)
         draw_centres(cloud, trail[-1])
-        within = np.minimum([frame.within for frame in frames[: step + 1]], total)  # a bad start can exceed the total
+        # The axis ends at the total sum of squares, which W can exceed after a bad start.
+        within = np.minimum([frame.within for frame in frames[: step + 1]], total)
         progress = np.arange(step + 1) / (len(frames) - 1)
         curve.plot(progress, within, color=theme.INK, marker="o", markersize=3, linewidth=1.2, clip_on=False)
         curve.plot(progress[-1], within[-1], color=theme.COLOURS[5], marker="o", markersize=8, clip_on=False)

@@ -147,7 +147,7 @@ def worked_modes(table: pd.DataFrame, start: Any) -> Board:
 def _shop() -> tuple[pd.DataFrame, np.ndarray]:
     """The synthetic shop with its numbers standardised, and where to draw each customer."""
     table, numbers = data.shop(), ["age", "frequency"]
-    jitter = np.random.RandomState(0).uniform(-0.3, 0.3, (len(table), 2))  # whole numbers would hide each other
+    jitter = np.random.RandomState(0).uniform(-0.3, 0.3, (len(table), 2))  # or equal rows would overlap
     places = table[numbers].to_numpy() + jitter
     table[numbers] = (table[numbers] - table[numbers].mean()) / table[numbers].std()
     return table, places

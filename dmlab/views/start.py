@@ -47,7 +47,7 @@ def two_settings(figure: Figure, penguins: pd.DataFrame) -> None:
     theme.draw_points(known, points, codes, size=4, names=names)
     known.plot(204, 44, marker="*", markersize=13, color=theme.INK)
     known.annotate(_("which class?"), (204, 44), (212, 34), arrowprops={"arrowstyle": "->", "shrinkB": 7})
-    # Colours 3 to 5, so that no cluster borrows the look of a species.
+    # The species have colours 0 to 2. Clusters take 3 to 5, so that none is mistaken for a species.
     clusters = 3 + KMeans(3, random_state=0).fit(zscore(points)).labels_
     theme.draw_points(found, points, clusters, size=4, names=[_("cluster {j}").format(j=j - 3) for j in range(6)])
     for axes, title in ((known, _("Supervised: classes are given")), (found, _("Unsupervised: clusters are found"))):

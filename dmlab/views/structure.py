@@ -38,7 +38,7 @@ from dmlab.views.votes import Votes, worked_votes
 __all__ = ["Gallery", "Radius", "Splits", "Votes", "compare", "dendrogram"]
 __all__ += ["unequal_densities", "worked_density", "worked_split", "worked_votes"]
 
-CLOSE_MATCH = 0.9  # the adjusted Rand index from which the gallery says that a method finds the groups
+CLOSE_MATCH = 0.9  # at this adjusted Rand index or above, the gallery says that a method finds the groups
 
 
 def _in_bands(X: np.ndarray) -> pd.DataFrame:

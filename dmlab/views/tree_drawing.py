@@ -21,7 +21,7 @@ from dmlab.methods.trees import DecisionTree
 from dmlab.methods.trees.rules import Node, threshold_text
 
 FONT = 8.5
-LETTER = 0.072  # inches: a generous mean width at that size
+LETTER = 0.072  # the width of a character in inches, a little above the font's average
 LEVEL, LINE = 0.8, 0.2  # inches per level of the top-down drawing, and per line of the outline
 MOST_LEVELS, MOST_SIBLINGS, MOST_CLASSES, MOST_INDENTS = 6, 12, 6, 10
 
@@ -173,7 +173,7 @@ def _outline(nodes: Sequence[Node], lines: list[tuple[int, str, Node]], figure: 
     latest, elbows = {}, []
     for row, (indent, text, node) in enumerate(lines):
         latest[indent] = row
-        if row % 2:  # leads the eye from the text to its bar
+        if row % 2:  # shading every other row helps to match a text with its bar
             words.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
         words.text(indent, row, text, **style)
         words.text(29, row, _rows(node.weight), ha="right", **style)
