@@ -1,6 +1,7 @@
 """`dmlab course`: the commands that an instructor runs."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option, Typer
 
 from dmlab.cli.options import DEFAULT_LANGUAGE, Lang
+from dmlab.errors import InputError
 from dmlab.locale import _, set_language
 
 if TYPE_CHECKING:
@@ -20,10 +22,22 @@ Assignment = Annotated[
 Sheet = Annotated[Path | None, Option(help="The grade sheet that you downloaded from the LMS.")]
 
 
-def _this_course() -> "AbstractContextManager[Course]":
+@contextmanager
+def _this_course() -> Iterator["Course"]:
+    """Whatever the command, nbgrader's gradebook shows the same marks as dmlab afterwards."""
     from dmlab.grading.folder import Course
+    from dmlab.grading.marks.standings import reckon_course
+    from dmlab.grading.marks.upgrade import upgrade
 
-    return Course.here().locked()
+    with Course.here().locked() as here:
+        upgrade(here)
+        try:
+            yield here
+        except InputError:
+            here.gradebook.db.rollback()
+            reckon_course(here)
+            raise
+        reckon_course(here)
 
 
 @course.command()
@@ -63,13 +77,21 @@ def sample(assignment: Assignment, students: Annotated[int, Option(min=1, max=10
 @course.command()
 def collect(
     assignment: Assignment,
-    download: Annotated[Path, Argument(metavar="ZIP_OR_DIR", help="From Moodle, Canvas or Blackboard, or a folder.")],
+    download: Annotated[
+        Path | None, Argument(metavar="ZIP_OR_DIR", help="From Moodle, Canvas or Blackboard, or a folder.")
+    ] = None,
     sheet: Sheet = None,
+    undo: Annotated[bool, Option("--undo", help="Take back the last collect of this assignment.")] = False,
 ) -> None:
     """Put an LMS download into submitted/, and keep the originals."""
     from dmlab.grading.lms.collect import collect
+    from dmlab.grading.lms.journal import undo_collect
 
     with _this_course() as here:
+        if undo == bool(download) or (undo and sheet):
+            raise InputError(_("Give either a download to collect, or --undo alone."))
+        if download is None:
+            return print(_("The collect of {path} is undone.").format(path=undo_collect(here, assignment)))
         result = collect(here, assignment, download, sheet)
     print(
         *result.warnings,
@@ -95,10 +117,18 @@ def grade(
             here.change_settings(unconfined=unconfined)
         if here.settings.get("unconfined"):
             print(_("Students' code runs unconfined in this course. --confined undoes that."), flush=True)
-        counts = grade(here, assignment, jobs, force)
-    print(_("Graded: {graded}. Unreadable: {unreadable}. Unchanged: {unchanged}.").format_map(counts))
+        result = grade(here, assignment, jobs, force)
+    counts = result.counts
+    print(
+        *result.lines,
+        _("Graded: {graded}. Unreadable: {unreadable}. Unchanged: {unchanged}.").format_map(counts),
+        sep="\n",
+    )
     if counts["flagged"]:
         print(_("To look at: {flagged}. `dmlab course report {name}` lists them.").format(name=assignment, **counts))
+    if result.faults:
+        problem = _("The grader itself failed on the work below, which has no mark yet. Run this command again.")
+        raise InputError("\n".join([problem, *(f"{student}: {error!r}" for student, error in result.faults.items())]))
 
 
 @course.command()
@@ -110,7 +140,7 @@ def feedback(assignment: Assignment) -> None:
 
     with _this_course() as here:
         found = results(here, assignment)
-        print(*write_feedback_zip(here, found, write_feedback(here, found)), sep="\n")
+        print(*write_feedback_zip(found, write_feedback(here, found)), sep="\n")
 
 
 @course.command()
@@ -124,13 +154,16 @@ def export(
     late_penalty: Annotated[
         float | None, Option(min=0, max=100, help="The percentage of the mark lost per day begun.")
     ] = None,
+    count_drafts: Annotated[
+        bool | None, Option("--count-drafts/--no-count-drafts", help="Give a mark to Moodle's drafts. Remembered.")
+    ] = None,
     output: Annotated[Path | None, Option(help="The file to write; under exports/ by default.")] = None,
 ) -> None:
     """Write the marks as a CSV file, or fill in the LMS's own sheet."""
-    from dmlab.grading.lms.export import export, set_late_policy
+    from dmlab.grading.lms.export import export, set_policy
 
     with _this_course() as here:
-        set_late_policy(here, assignment, due, late_penalty)
+        set_policy(here, assignment, due, late_penalty, count_drafts)
         print(*export(here, assignment, sheet, column, output), sep="\n")
 
 

@@ -33,6 +33,7 @@ class Grid:
     rows: list[list[str]]
     encoding: str
     delimiter: str
+    is_workbook: bool = False
 
 
 def read_grid(path: str | os.PathLike[str]) -> Grid:
@@ -40,7 +41,7 @@ def read_grid(path: str | os.PathLike[str]) -> Grid:
     content = read_bytes(path)
     if is_workbook(content):
         cells = next(iter(filled_sheets(content).values())).to_python(skip_empty_area=False)
-        return Grid([list(map(cell_text, row)) for row in cells], "utf-8-sig", ",")
+        return Grid([list(map(cell_text, row)) for row in cells], "utf-8-sig", ",", is_workbook=True)
     text = Text.of(content)
     delimiter = text.delimiter()
     return Grid(list(records(text.open(), delimiter)), text.encoding, delimiter)
@@ -106,6 +107,7 @@ class Text:
 
 def records(stream: io.TextIOWrapper, delimiter: str, skip_spaces: bool = False) -> Iterator[list[str]]:
     """The rows of delimited text. Parsing is strict, since a stray quotation mark would swallow whole rows."""
+    csv.field_size_limit(LARGEST_TEXT_MB * 10**6)  # Python's own limit is shorter than some essays
     reader = csv.reader(stream, delimiter=delimiter, skipinitialspace=skip_spaces, strict=True)
     finished = 0
     try:

@@ -40,9 +40,10 @@ def configure(c: Config) -> None:
     # Named rather than imported, so that a fault in one stops grading instead of being skipped with this whole file.
     extension = "dmlab.grading.extensions.{}".format
     c.Autograde.sanitize_preprocessors = [extension("RepairCells")]
-    c.Autograde.autograde_preprocessors = [
-        extension("ConfinedExecute"),
-        extension("SaveMarks"),
-        stock.AssignLatePenalties,
+    c.Autograde.autograde_preprocessors = [extension("ConfinedExecute"), extension("SaveMarks")]
+    c.GenerateFeedback.preprocessors = [
+        extension("HideTests"),
+        extension("ApplyRule"),
+        stock.GetGrades,
+        CSSHTMLHeaderPreprocessor,
     ]
-    c.GenerateFeedback.preprocessors = [extension("HideTests"), stock.GetGrades, CSSHTMLHeaderPreprocessor]

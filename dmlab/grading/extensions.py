@@ -10,7 +10,10 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, NbGraderPreprocessor
 
 from dmlab.grading.folder import Course
-from dmlab.grading.marks.ledger import Ledger, Record
+from dmlab.grading.marks.ledger import Ledger
+from dmlab.grading.marks.standings import reckon
+from dmlab.grading.marks.submitted import take_stock
+from dmlab.grading.marks.upgrade import upgrade
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.master import Master, role
 from dmlab.grading.repair.matching import work_from_json
@@ -68,12 +71,26 @@ class ConfinedExecute(_CourseStep):
                 raise
 
 
-class SaveMarks(NbGraderPreprocessor):
+class ApplyRule(NbGraderPreprocessor):
+    """Bring one student's late penalty in the gradebook up to date with their marks, for nbgrader's own feedback."""
+
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Converted:
         names = resources["nbgrader"]
         with closing(Course(self.config)) as course:
-            Ledger(course.gradebook, names["assignment"]).write(names["student"], Record(), {names["notebook"]: nb})
+            upgrade(course)
+            ledger = Ledger(course.gradebook, names["assignment"])
+            self.save(course, ledger, names["student"], {names["notebook"]: nb})
+            reckon(course, ledger, names["student"])
         return nb, resources
+
+    def save(self, course: Course, ledger: Ledger, student: str, notebooks: dict[str, NotebookNode | None]) -> None:
+        pass
+
+
+class SaveMarks(ApplyRule):
+    def save(self, course: Course, ledger: Ledger, student: str, notebooks: dict[str, NotebookNode | None]) -> None:
+        record = take_stock(course, ledger, student).get(student, ledger.record(student))
+        ledger.write(student, record.for_grading(record.hand_in.files), notebooks)
 
 
 class HideTests(ClearHiddenTests):

@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -27,8 +28,18 @@ from dmlab.grading.run.confine import obstacle
 from dmlab.grading.run.sandbox import Limits
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = "dmlab.json"
+
+
+@contextmanager
+def importing_from(folder: Path) -> Iterator[None]:
+    """nbgrader finds plugins in the course's folder. Only for a while here: students' code may read the import path."""
+    sys.path.insert(0, str(folder))
+    try:
+        yield
+    finally:
+        sys.path.remove(str(folder))
 
 
 class Course:
@@ -37,6 +48,7 @@ class Course:
         self.config, self.directory = config, CourseDirectory(config=config)
         self.root = Path(self.directory.root)
         self.settings: dict[str, Any] = self.load(SETTINGS)
+        self.reckoned: set[str] = set()  # the assignments whose marks this command has shown in the gradebook
         if self.settings.get("format", FORMAT) > FORMAT:
             raise InputError(_("This course was saved by a later version of dmlab. Upgrade dmlab to open it."))
 
@@ -46,7 +58,8 @@ class Course:
         if not Path("nbgrader_config.py").exists():
             raise InputError(_("There is no nbgrader_config.py here. Run this command in the course's folder."))
         application = NbGrader(log_level=logging.ERROR, raise_config_file_errors=True)
-        application.load_config_file()
+        with importing_from(Path.cwd()):
+            application.load_config_file()
         course = cls(application.config)
         set_language(course.settings.get("language", SOURCE_LANGUAGE))
         return course

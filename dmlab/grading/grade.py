@@ -1,35 +1,39 @@
 """`dmlab course grade`: from submitted/ to autograded/ and the gradebook."""
 
 import json
-import re
-import shutil
-import sys
 from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
-from datetime import datetime
-from importlib.metadata import version
+from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode
-from nbgrader.utils import parse_utc
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
-from dmlab.grading.marks.ledger import Ledger, Record
-from dmlab.grading.marks.originals import collected_remarks
-from dmlab.grading.repair.archives import File, digest_of, folder_files
+from dmlab.grading.marks.ledger import Ledger
+from dmlab.grading.marks.record import Record
+from dmlab.grading.marks.rule import Standing
+from dmlab.grading.marks.standings import reckon
+from dmlab.grading.marks.submitted import TIMESTAMP, changed_checks, checks_fingerprint, edition, outdated, take_stock
+from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import repair
 from dmlab.grading.repair.recognise import companions, recognise
-from dmlab.grading.repair.remarks import Unreadable, flagged
+from dmlab.grading.repair.remarks import Unreadable
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.pool import default_jobs, run_all
-from dmlab.locale import N_, _
+from dmlab.locale import _
 from dmlab.progress import progress
 
-# Formgrader writes ids into its pages and scripts as they are.
-UNSAFE_IN_AN_ID = re.compile(r'[<>"\\\x00-\x1f\ud800-\udfff]')
+MOST_FAULTS_IN_A_ROW = 10  # then the cause is the machine, and the rest of the class would only repeat it
+
+
+@dataclass
+class Grading:
+    counts: Counter[str] = field(default_factory=Counter)  # graded, unreadable, unchanged, flagged
+    lines: list[str] = field(default_factory=list)  # for the instructor
+    faults: dict[str, Exception] = field(default_factory=dict)  # the grader's own, by student
 
 
 @dataclass
@@ -37,81 +41,71 @@ class _Job:
     student: str
     record: Record
     executions: dict[str, Execution] = field(default_factory=dict)
-    timestamp: datetime | None = None
     fault: Exception | None = None
 
 
-def outdated(course: Course, assignment: str, masters: list[Master], ledger: Ledger) -> dict[str, str | None]:
-    """For each submitter, the digest of what there is to grade, or None where that is what was graded."""
-    records, marked = ledger.records(), ledger.students_with_marks()
-    settings = [version("dmlab-course"), course.settings.get("memory_gb"), course.config.Execute.get("timeout")]
-    edition = ":".join([*map(str, settings), *(master.digest[:16] for master in masters)])
-    found: dict[str, str | None] = {}
-    for student in course.submitters(assignment):
-        if UNSAFE_IN_AN_ID.search(student):
-            warning = _("{student} is left out: rename that folder, since an id may not hold quotes, < or >.")
-            print(warning.format(student=ascii(student)), file=sys.stderr)
-            continue
-        digest = f"{digest_of(folder_files(course.path('submitted', assignment, student)))}:{edition}"
-        record = records.get(student, Record())
-        is_there = record.unreadable or (student in marked and course.path("autograded", assignment, student).is_dir())
-        found[student] = None if record.digest == digest and is_there else digest
-    return found
-
-
-def grade(course: Course, assignment: str, jobs: int | None = None, force: bool = False) -> Counter[str]:
-    """Grade what is new or changed, and count the submissions that were graded, unreadable, unchanged, flagged."""
+def grade(course: Course, assignment: str, jobs: int | None = None, force: bool = False) -> Grading:
+    """Grade what is new or changed, and what the grader failed on last time."""
     masters, limits = course.masters(assignment), course.limits()
     ledger = Ledger(course.gradebook, assignment)
-    if force:
-        ledger.forget_digests()
-    digests = outdated(course, assignment, masters, ledger)
-    if not digests:
+    records = take_stock(course, ledger)
+    if not records:
         raise InputError(
             _("Nothing was submitted for {name}. Run `dmlab course collect` first.").format(name=assignment)
         )
-    todo = {student: digest for student, digest in digests.items() if digest}
-    counts = Counter(unchanged=len(digests) - len(todo))
-    planned = (_plan(course, assignment, masters, student, digest) for student, digest in todo.items())
-    workers = min(jobs or default_jobs(limits), len(todo))
+    if force:  # every submission counts as changed, so that even an interrupted regrade is finished by the next run
+        records = {student: replace(record, digest=record.files_digest) for student, record in records.items()}
+        ledger.save(records)
+    changed = set(outdated(course, masters, ledger, records))
+    # Earlier faults come last, so that they cannot keep the others from being graded.
+    todo = sorted((s for s in records if s in changed or records[s].fault), key=lambda s: bool(records[s].fault))
+    result = Grading(Counter(unchanged=len(records) - len(todo)))
     if todo:
+        before, wanted, checks = reckon(course, ledger), edition(course, masters), checks_fingerprint(masters)
+        course.reckoned.discard(assignment)
+        fresh = (_Job(s, ledger.record(s).for_grading(f"{records[s].hand_in.files}:{wanted}", checks)) for s in todo)
+        planned = (_plan(course, assignment, masters, job) for job in fresh)
+        workers, in_a_row = min(jobs or default_jobs(limits), len(todo)), 0
         for job, notebooks in progress(run_all(planned, masters, limits, workers), len(todo), _("Grading")):
-            if job.fault:
-                raise job.fault
             _save(course, assignment, masters, ledger, job, notebooks)
-            counts["unreadable" if job.record.unreadable else "graded"] += 1
-            counts["flagged"] += any(remark.flag for remark in job.record.remarks)
-    return counts
+            records[job.student], in_a_row = job.record, in_a_row + 1 if job.fault else 0
+            if job.fault:
+                result.faults[job.student] = job.fault
+            else:
+                result.counts["unreadable" if job.record.unreadable else "graded"] += 1
+                result.counts["flagged"] += any(remark.flag for remark in job.record.remarks)
+            if in_a_row == MOST_FAULTS_IN_A_ROW:
+                break
+        result.lines += _changed_marks(before, reckon(course, ledger))
+    result.lines += changed_checks(assignment, masters, list(records.values()))
+    return result
 
 
-def _timestamp(files: list[File]) -> datetime | None:
-    stamps = [file.read().decode(errors="replace").strip() for file in files if str(file.path) == "timestamp.txt"]
-    return parse_utc(stamps[0]) if stamps and stamps[0] else None
+def _changed_marks(before: dict[str, Standing], after: dict[str, Standing]) -> Iterator[str]:
+    for student, earlier in before.items():
+        old, new = round(earlier.total, 2), round(after[student].total, 2)
+        if earlier.scores and earlier.mark is not None and after[student].mark is None:
+            yield _("{student}: {old:g} → no mark for now").format(student=student, old=old)
+        elif earlier.scores and after[student].scores and old != new:
+            yield f"{student}: {old:g} → {new:g}"
 
 
-def _plan(course: Course, assignment: str, masters: list[Master], student: str, digest: str) -> _Job:
-    job = _Job(student, Record(digest))
-    job.record.remarks = collected_remarks(course, assignment, student, job.record.files_digest)
-    files = folder_files(course.path("submitted", assignment, student))
+def _plan(course: Course, assignment: str, masters: list[Master], job: _Job) -> _Job:
+    record, attempt = job.record, job.record.hand_in.attempt
+    if attempt and attempt.files == record.hand_in.files:  # what `collect` had to say, unless they were changed since
+        record.remarks = list(attempt.remarks)
     try:
-        handed = recognise(files, masters, student)
+        handed = recognise(folder_files(course.path("submitted", assignment, job.student)), masters, job.student)
         others = companions(handed)
         for master in masters:
             if found := handed.notebooks.get(master.name):
                 job.executions[master.name] = Execution(repair(found.work, master), master, others)
-        job.record.remarks += [remark for remark in handed.remarks if remark not in job.record.remarks]
+        record.remarks += [remark for remark in handed.remarks if remark not in record.remarks]
     except Unreadable as problem:
-        job.record.unreadable, job.executions = True, {}
-        job.record.remarks = job.record.remarks or [problem.remark]  # `collect` saw the files as they came
-        return job
-    except Exception as error:  # whatever is wrong with one submission, the others are graded
-        job.record.unreadable, job.executions = True, {}
-        job.record.remarks.append(flagged(N_("The submission could not be read: {error}."), error=ascii(error)))
-        return job
-    try:
-        job.timestamp = _timestamp(files)
-    except (ValueError, OverflowError):
-        job.record.remarks.append(flagged(N_("timestamp.txt holds no date, so lateness is unknown.")))
+        record.unreadable, job.executions = True, {}
+        record.remarks = record.remarks or [problem.remark]  # `collect` saw the files as they came
+    except Exception as error:  # the other submissions are still graded
+        job.fault, job.executions = error, {}
     return job
 
 
@@ -124,7 +118,9 @@ def _save(
     notebooks: dict[str, NotebookNode],
 ) -> None:
     """Files first, the gradebook last: a run that is killed in between leaves the submission to be graded again."""
-    if job.record.unreadable:
+    if job.fault:
+        job.record.fault = f"{type(job.fault).__name__}: {job.fault}".splitlines()[0].removesuffix(": ")[:200]
+    if job.fault or job.record.unreadable:
         return ledger.write(job.student, job.record, {})
     folder = course.path("autograded", assignment, job.student)
     for master in masters:
@@ -135,9 +131,9 @@ def _save(
             write_atomically(path, json.dumps(notebooks[master.name], ensure_ascii=False))
         else:
             path.unlink(missing_ok=True)
-    if job.timestamp:
-        (folder / "timestamp.txt").unlink(missing_ok=True)
-        shutil.copyfile(course.path("submitted", assignment, job.student) / "timestamp.txt", folder / "timestamp.txt")
-    ledger.write(
-        job.student, job.record, {master.name: notebooks.get(master.name) for master in masters}, job.timestamp
-    )
+    (folder / TIMESTAMP).unlink(missing_ok=True)
+    if job.record.hand_in.time:
+        write_atomically(
+            folder / TIMESTAMP, (course.path("submitted", assignment, job.student) / TIMESTAMP).read_bytes()
+        )
+    ledger.write(job.student, job.record, {master.name: notebooks.get(master.name) for master in masters})

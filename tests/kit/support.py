@@ -112,6 +112,11 @@ def scores(course):
     return found
 
 
+def names(course):
+    with opened(course) as here:
+        return {student.id: (student.first_name, student.last_name) for student in here.gradebook.students}
+
+
 def mark(course, student, score, comment=None):
     """Mark the essay, as Formgrader does."""
     with opened(course) as here:

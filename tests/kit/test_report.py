@@ -1,5 +1,5 @@
 from dmlab.grading.lms.roster import Roster
-from dmlab.grading.marks.ledger import Record
+from dmlab.grading.marks.record import Record
 from dmlab.grading.marks.report import identity_remarks
 from dmlab.grading.marks.standings import Standing
 from tests.kit.support import add_assignment, opened

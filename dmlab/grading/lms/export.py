@@ -3,19 +3,25 @@
 import csv
 import io
 from collections import Counter
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from nbgrader.api import Student, SubmittedAssignment
+from nbgrader.api import Student
 
 from dmlab.data.grid import as_cell_text
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
-from dmlab.grading.lms.downloads import in_utc
-from dmlab.grading.lms.gradesheet import Entry, GradeSheet, moodle_time
-from dmlab.grading.lms.roster import Roster, folded_name, lms_key
-from dmlab.grading.marks.standings import ABSENT, MARKED, STATE_NAMES, Results, results
+from dmlab.grading.lms.listings import check_title, identify, split_groups, take_listings
+from dmlab.grading.lms.roster import Roster
+from dmlab.grading.lms.sheet import Entry, GradeSheet
+from dmlab.grading.lms.systems import read_sheet
+from dmlab.grading.marks.ledger import Ledger
+from dmlab.grading.marks.record import in_utc
+from dmlab.grading.marks.rule import EXCUSED, MARKED, NOT_COLLECTED, STATE_NAMES, WITHHELD
+from dmlab.grading.marks.standings import Results, results
+from dmlab.grading.marks.submitted import changed_checks, take_stock
 from dmlab.locale import _
 
 COLUMNS = [
@@ -33,15 +39,18 @@ COLUMNS = [
 ]
 
 
-def set_late_policy(course: Course, assignment: str, due: datetime | None, percent: float | None) -> None:
-    """Both are remembered, so that feedback and later exports agree."""
+def set_policy(
+    course: Course, assignment: str, due: datetime | None, percent: float | None, drafts: bool | None
+) -> None:
+    """Each is remembered, so that feedback and later exports agree."""
     course.masters(assignment)
     if due:
         course.gradebook.update_or_create_assignment(assignment, duedate=in_utc(due))
-    if percent is not None:
-        if course.gradebook.find_assignment(assignment).duedate is None:
-            raise InputError(_("A late penalty needs a due date: add --due."))
-        course.change_settings(late_penalty=course.settings.get("late_penalty", {}) | {assignment: percent})
+    if percent is not None and course.gradebook.find_assignment(assignment).duedate is None:
+        raise InputError(_("A late penalty needs a due date: add --due."))
+    for setting, value in (("late_penalty", percent), ("count_drafts", drafts)):
+        if value is not None:
+            course.change_settings(**{setting: course.settings.get(setting, {}) | {assignment: value}})
 
 
 def export(
@@ -52,71 +61,68 @@ def export(
     output: Path | None = None,
 ) -> list[str]:
     """Write the file, and give the lines to show the instructor."""
-    suffix = ".xls" if sheet_path and sheet_path.suffix == ".xls" else ".csv"
-    output = output or Path("exports", f"{assignment}-{'upload' if sheet_path else 'marks'}{suffix}")
-    if sheet_path and output.resolve() == sheet_path.resolve():
-        raise InputError(_("The output would replace the sheet that you downloaded. Give it another name."))
-    lines = []
     if sheet_path:
-        course.masters(assignment)
-        sheet = GradeSheet(sheet_path)
-        place, rows = sheet.mark_column(assignment, column), _identify(course, assignment, sheet)
-        found = results(course, assignment)
-        for student, standing in found.standings.items():
-            if student in rows and standing.mark is not None:
-                sheet.fill(rows[student], place, standing.mark / found.maximum if found.maximum else 0)
-            elif student not in rows and standing.state != ABSENT:
-                lines.append(_("{student} handed in work but is not in the sheet.").format(student=student))
+        sheet = read_sheet(sheet_path)
+        output = _upload_path(assignment, sheet, output)
+        found, lines = _fill(course, assignment, sheet, column)
         write_atomically(output, sheet.content())
-        lines.append(_("The marks are in the column {title}.").format(title=sheet.header[place]))
     else:
-        found = results(course, assignment)
+        found, lines, output = results(course, assignment), [], output or Path("exports", f"{assignment}-marks.csv")
         write_atomically(output, _plain_csv(course, found))
-    for standing in found.standings.values():
-        lines += [f"{standing.student}: {remark}" for remark in standing.record.remarks if remark.flag]
-    counts = Counter(standing.state for standing in found.standings.values())
+    standings = found.standings.values()
+    lines += [f"{s.student}: {remark}" for s in standings for remark in s.record.remarks if remark.flag]
+    lines += changed_checks(assignment, found.masters, [standing.record for standing in standings])
+    counts = Counter(standing.state for standing in standings)
     lines.append(_("Wrote {path}.").format(path=output))
-    lines.append(", ".join(f"{_(name)}: {counts[state]}" for state, name in STATE_NAMES.items()))
-    if counts[MARKED] < len(found.standings):
+    usual = (state for state in STATE_NAMES if counts[state] or state not in (WITHHELD, EXCUSED))
+    lines.append(", ".join(f"{_(STATE_NAMES[state])}: {counts[state]}" for state in usual))
+    if counts[MARKED] < len(standings):
         lines.append(_("Only marked work has a mark in the file. The other cells are left as they were, not set to 0."))
     return lines
 
 
-def _identify(course: Course, assignment: str, sheet: GradeSheet) -> dict[str, Entry]:
-    """Each student's row. What the sheet adds, addresses and times of hand-in, is remembered."""
-    roster, entries, session = Roster(course), list(sheet.entries()), course.gradebook.db
-    namesakes = Counter(folded_name(entry.name) for entry in entries)
-    rows: dict[str, Entry] = {}
-    keyed = {entry.key for entry in entries if roster.owner(lms_key(sheet.system, assignment, entry.key))}
-    for entry in sorted(entries, key=lambda entry: entry.key not in keyed):  # the download's own keys are surest
-        student = roster.of_entry(sheet.system, assignment, entry, namesakes)
-        if student and student not in rows:
-            rows[student] = entry
-            roster.learn_from(student, entry, namesakes)
-        elif student and rows[student].key not in keyed:
-            problem = _("Two rows of {path} seem to be {student}'s. Correct that student's keys in roster.json.")
-            raise InputError(problem.format(path=sheet.path, student=student))
-    numbered = {
-        s: keys for s in rows if (keys := [v for v in roster.values(s, "moodle") if v.startswith(f"{assignment}:")])
-    }
-    is_other = sheet.system == "moodle" and any(
-        f"{assignment}:{rows[s].key}" not in keys for s, keys in numbered.items()
-    )
-    if is_other or not rows.keys() & set(course.submitters(assignment)):
-        raise InputError(
-            _("No student of the download is in {path}. Is it this assignment's sheet?").format(path=sheet.path)
+def _upload_path(assignment: str, sheet: GradeSheet, output: Path | None) -> Path:
+    """Blackboard calls its tab-separated text .xls. A real workbook comes back as CSV, which every LMS reads."""
+    suffix = ".xls" if sheet.path.suffix == ".xls" and not sheet.grid.is_workbook else ".csv"
+    output = output or Path("exports", f"{assignment}-upload{suffix}")
+    if output.resolve() == sheet.path.resolve():
+        raise InputError(_("The output would replace the sheet that you downloaded. Give it another name."))
+    if output.suffix.lower() in (".xls", ".xlsx", ".ods") and output.suffix.lower() != suffix:
+        raise InputError(_("The filled sheet is CSV text, and not a workbook. Give --output a name that ends in .csv."))
+    return output
+
+
+def _fill(course: Course, assignment: str, sheet: GradeSheet, column: str | None) -> tuple[Results, list[str]]:
+    course.masters(assignment)
+    check_title(course, assignment, sheet)
+    place, ledger, roster = sheet.mark_column(assignment, column), Ledger(course.gradebook, assignment), Roster(course)
+    take_stock(course, ledger)
+    split_groups(course, ledger, roster, sheet)
+    rows = identify(ledger, roster, sheet)
+    lines = take_listings(course, ledger, sheet, rows, place)
+    found = results(course, assignment)
+    for student, standing in found.standings.items():
+        if student not in rows and standing.has_work:
+            lines.append(_("{student} handed in work but is not in the sheet.").format(student=student))
+        elif student in rows and standing.state == EXCUSED:
+            lines.append(_("{student} is excused, and gets no mark.").format(student=student))
+        elif student in rows and standing.mark is not None:
+            lines += _write_mark(sheet, rows[student], place, student, standing.mark / (found.maximum or 1))
+    known = {entry.key for entry in rows.values()}
+    for entry in sheet.entries:
+        if entry.key not in known and (listing := sheet.listing(entry, place)) and listing.submitted:
+            lines.append(f"{entry.name}: {_(NOT_COLLECTED)}")
+    return found, [*lines, _("The marks are in the column {title}.").format(title=sheet.header[place])]
+
+
+def _write_mark(sheet: GradeSheet, entry: Entry, column: int, student: str, share: float) -> Iterator[str]:
+    if sheet.is_locked(entry, column):
+        yield _("{student}: the sheet says that this mark cannot be changed, so it was left as it is.").format(
+            student=student
         )
-    roster.save()
-    found = course.gradebook.find_assignment(assignment)
-    for student, entry in rows.items():
-        submission = session.query(SubmittedAssignment).filter_by(assignment_id=found.id, student_id=student)
-        if time := moodle_time(entry.handed_in):
-            submission.update({"timestamp": time}, synchronize_session=False)
-        # The one date in Moodle's status is the end of an extension.
-        if found.duedate and (until := moodle_time(entry.status)) and until > found.duedate:
-            submission.update({"extension": until - found.duedate}, synchronize_session=False)
-    session.commit()
-    return rows
+    elif replaced := sheet.fill(entry, column, share):
+        text = _("{student}: the sheet had {old}, and now has {new}.")
+        yield text.format(student=student, old=replaced, new=entry.row[column])
 
 
 def _plain_csv(course: Course, found: Results) -> bytes:

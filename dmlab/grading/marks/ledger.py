@@ -6,7 +6,7 @@ at all. nbgrader ignores it.
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass, field
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,10 +15,11 @@ from nbgrader import api
 from nbgrader.utils import compute_checksum, determine_grade
 from sqlalchemy import Column, MetaData, String, Table, Text, select
 
+from dmlab.grading.marks.record import Record
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import grade_id, role
 from dmlab.grading.repair.mend import is_own, remarks_of
-from dmlab.grading.repair.remarks import Remark, flagged
+from dmlab.grading.repair.remarks import flagged
 from dmlab.locale import N_
 
 RECORDS = Table(
@@ -30,28 +31,18 @@ RECORDS = Table(
 )
 
 
-@dataclass
-class Record:
-    digest: str = ""  # of the files and the master that were graded
-    unreadable: bool = False
-    remarks: list[Remark] = field(default_factory=list)
-    verdicts: dict[str, dict[str, Any]] = field(default_factory=dict)
-    fingerprints: dict[str, str] = field(default_factory=dict)  # of what a marker saw in each graded cell
-    typed_id: str | None = None
-
-    @property
-    def files_digest(self) -> str:
-        return self.digest.partition(":")[0]
-
-    @classmethod
-    def from_json(cls, text: str) -> "Record":
-        fields = json.loads(text)
-        return cls(**fields | {"remarks": [Remark(**remark) for remark in fields["remarks"]]})
+# For each of a student's notebooks, by its id: the rows of each table, by the cell's id.
+Marks = dict[str, dict[str, dict[str, dict[str, Any]]]]
 
 
 def typed_id(sources: list[str]) -> str | None:
     values = [value for source in sources for name, value in analyse(source).literals if name == "student_id"]
     return str(values[-1])[:80].encode(errors="replace").decode() if values and values[-1] is not ... else None
+
+
+def _is_held(cell: NotebookNode) -> bool:
+    """Whether confinement refused something that may have cost this check its points, so that a teacher must look."""
+    return any(part.get("metadata", {}).get("dmlab", {}).get("held") for part in (cell, *cell.get("outputs", ())))
 
 
 class Ledger:
@@ -65,17 +56,60 @@ class Ledger:
         self.notebook_ids = {notebook.name: notebook.id for notebook in found.notebooks}
         self.graded = {n.name: {c.name: c.id for c in [*n.grade_cells, *n.task_cells]} for n in found.notebooks}
         self.commented = {n.name: {c.name: c.id for c in [*n.solution_cells, *n.task_cells]} for n in found.notebooks}
+        self.keys = {i: f"{n}/{c}" for ids in (self.graded, self.commented) for n in ids for c, i in ids[n].items()}
+        self.maxima = {
+            f"{n.name}/{c.name}": c.max_score for n in found.notebooks for c in [*n.grade_cells, *n.task_cells]
+        }
+        self.due: datetime | None = found.duedate
 
-    def records(self) -> dict[str, Record]:
-        rows = self.session.execute(select(RECORDS.c.student, RECORDS.c.record).filter_by(assignment=self.name))
+    def records(self, only: str | None = None) -> dict[str, Record]:
+        query = select(RECORDS.c.student, RECORDS.c.record).filter_by(assignment=self.name)
+        rows = self.session.execute(query.filter_by(student=only) if only else query)
         return {student: Record.from_json(text) for student, text in rows}
 
-    def forget_digests(self) -> None:
-        """Make every submission count as changed, so that even an interrupted regrade is finished by the next run."""
-        for student, record in self.records().items():
-            text = json.dumps(asdict(record) | {"digest": record.files_digest})
-            self.session.execute(RECORDS.update().filter_by(assignment=self.name, student=student), {"record": text})
+    def record(self, student: str) -> Record:
+        return self.records(student).get(student, Record())
+
+    def save(self, records: dict[str, Record]) -> None:
+        """Commit these records, and any change to the gradebook that is pending. An empty record is deleted."""
+        for student, record in records.items():
+            key = {"assignment": self.name, "student": student}
+            self.session.execute(RECORDS.delete().filter_by(**key))
+            if record != Record():
+                self._row(api.Student, id=student)
+                self.session.execute(RECORDS.insert(), key | {"record": record.to_json()})
         self.session.commit()
+
+    def busy_students(self) -> set[str]:
+        """Those who have a record or a submission in any assignment."""
+        columns = RECORDS.c.student, api.SubmittedAssignment.student_id
+        return {student for column in columns for student in self.session.scalars(select(column).distinct())}
+
+    def names(self, only: str | None = None) -> dict[str, str]:
+        """Every student's name. The id stands in for a missing one, which Formgrader would show as "None, None"."""
+        table = api.Student.__table__
+        query = select(table.c.id, table.c.first_name, table.c.last_name)
+        names = {}
+        for student, first, last in self.session.execute(query.filter_by(id=only) if only else query).all():
+            if first is None and last is None:
+                self.update(api.Student, student, first_name="", last_name=student)
+            names[student] = f"{first or ''} {last or ''}".strip() or student
+        return names
+
+    def _of_submissions(self, query: Any, only: str | None) -> Sequence[Any]:
+        query = query.where(api.SubmittedAssignment.assignment_id == self.assignment_id)
+        return self.session.execute(query.where(api.SubmittedAssignment.student_id == only) if only else query).all()
+
+    def submissions(self, only: str | None = None) -> Sequence[Any]:
+        return self._of_submissions(select(api.SubmittedAssignment.__table__), only)
+
+    def notebooks(self, only: str | None = None) -> Sequence[Any]:
+        return self._of_submissions(select(api.SubmittedNotebook.__table__).join(api.SubmittedAssignment), only)
+
+    def cells(self, model: Any, *columns: Any, only: str | None = None) -> Sequence[Any]:
+        """The student, the cell and these columns, for each grade or each comment."""
+        query = select(api.SubmittedAssignment.student_id, model.cell_id, *columns).select_from(model)
+        return self._of_submissions(query.join(api.SubmittedNotebook).join(api.SubmittedAssignment), only)
 
     def students_with_marks(self) -> set[str]:
         return set(
@@ -91,7 +125,7 @@ class Ledger:
             row = self.session.execute(query).one()
         return dict(row._mapping)
 
-    def _update(self, model: Any, row_id: str, **values: Any) -> None:
+    def update(self, model: Any, row_id: str, **values: Any) -> None:
         self.session.execute(model.__table__.update().filter_by(id=row_id), values)
 
     def _replace(self, model: Any, notebook_id: str, rows: list[dict[str, Any]]) -> None:
@@ -107,35 +141,51 @@ class Ledger:
         blank = dict.fromkeys(table.c.keys()) | {"notebook_id": notebook_id}
         return {name: found.get(i) or blank | {"id": api.new_uuid(), "cell_id": i} for name, i in cell_ids.items()}
 
-    def write(
-        self, student: str, record: Record, notebooks: dict[str, NotebookNode | None], timestamp: datetime | None = None
-    ) -> None:
-        """Save one submission in one transaction. A notebook that is None scores 0; marks given by hand are kept."""
+    def _notebook_row(self, student: str, notebook_id: str) -> str:
+        submission = self._row(api.SubmittedAssignment, assignment_id=self.assignment_id, student_id=student)
+        return str(self._row(api.SubmittedNotebook, assignment_id=submission["id"], notebook_id=notebook_id)["id"])
+
+    def marks_of(self, student: str) -> Marks:
+        return {
+            notebook.notebook_id: {
+                table.name: {
+                    row.cell_id: {name: value for name, value in row._mapping.items() if not name.endswith("id")}
+                    for row in self.session.execute(select(table).filter_by(notebook_id=notebook.id))
+                }
+                for table in (api.Grade.__table__, api.Comment.__table__)
+            }
+            for notebook in self.notebooks(student)
+        }
+
+    def put_marks(self, student: str, marks: Marks, kept: Collection[str] = ()) -> None:
+        """Write what `marks_of` gave, to the same student or another, except in the cells that are to be kept."""
+        self._row(api.Student, id=student)
+        for notebook_id, tables in marks.items():
+            row_id = self._notebook_row(student, notebook_id)
+            for model in (api.Grade, api.Comment):
+                for cell, values in tables[model.__tablename__].items():
+                    if self.keys[cell] not in kept:
+                        self.update(model, self._row(model, notebook_id=row_id, cell_id=cell)["id"], **values)
+
+    def remove_marks(self, student: str) -> None:
+        for notebook in self.notebooks(student):
+            for model in (api.Grade, api.Comment):
+                self.session.execute(model.__table__.delete().filter_by(notebook_id=notebook.id))
+            self.session.execute(api.SubmittedNotebook.__table__.delete().filter_by(id=notebook.id))
+        table = api.SubmittedAssignment.__table__
+        self.session.execute(table.delete().filter_by(assignment_id=self.assignment_id, student_id=student))
+
+    def write(self, student: str, record: Record, notebooks: dict[str, NotebookNode | None]) -> None:
+        """Save one grading in one transaction. A notebook that is None scores 0; marks given by hand are kept."""
         try:
             self._row(api.Student, id=student)
-            key = {"assignment": self.name, "student": student}
-            before = self.session.scalar(select(RECORDS.c.record).filter_by(**key))
-            earlier = Record.from_json(before) if before else Record()
-            record.fingerprints = earlier.fingerprints
-            if notebooks:
-                submission = self._row(api.SubmittedAssignment, assignment_id=self.assignment_id, student_id=student)
-                # A time learnt from the LMS's sheet holds until the files change.
-                if timestamp or (record.digest and earlier.digest and record.files_digest != earlier.files_digest):
-                    self._update(api.SubmittedAssignment, submission["id"], timestamp=timestamp)
-                for name, notebook in notebooks.items():
-                    row = self._row(
-                        api.SubmittedNotebook, assignment_id=submission["id"], notebook_id=self.notebook_ids[name]
-                    )
-                    self._write_notebook(row["id"], name, notebook, record)
-                    if any(remark.flag for remark in record.remarks):
-                        self._update(api.SubmittedNotebook, row["id"], flagged=True)
-            elif student in self.students_with_marks():
-                record.remarks.append(
-                    flagged(N_("An earlier attempt was graded. Its marks are kept, but not exported."))
-                )
-            self.session.execute(RECORDS.delete().filter_by(**key))
-            self.session.execute(RECORDS.insert(), key | {"record": json.dumps(asdict(record))})
-            self.session.commit()
+            record.maxima = self.maxima
+            for name, notebook in notebooks.items():
+                row_id = self._notebook_row(student, self.notebook_ids[name])
+                self._write_notebook(row_id, name, notebook, record)
+                if any(remark.flag for remark in record.remarks):
+                    self.update(api.SubmittedNotebook, row_id, flagged=True)
+            self.save({student: record})
         except BaseException:
             self.session.rollback()
             raise
@@ -158,10 +208,11 @@ class Ledger:
                 if cell
                 else []
             )
-            fingerprint = hashlib.sha256(json.dumps(seen).encode()).hexdigest()[:16]
-            if grade["manual_score"] is None:
+            is_held = cell is not None and _is_held(cell)
+            fingerprint = hashlib.sha256(json.dumps(seen + [own_work] * is_held).encode()).hexdigest()[:16]
+            if grade["manual_score"] is None and not is_held:
                 grade["needs_manual_grade"] = score is None
-            elif record.fingerprints.get(key) != fingerprint:
+            elif record.fingerprints.get(key) != fingerprint or grade["needs_manual_grade"] is None:
                 grade["needs_manual_grade"] = True
             if grade["manual_score"] is not None and grade["needs_manual_grade"]:
                 text = N_("{cell} changed after it was marked. The mark is kept: confirm it in Formgrader.")

@@ -14,7 +14,8 @@ from matplotlib.ticker import MaxNLocator
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
-from dmlab.grading.marks.standings import STATE_NAMES, Results, Standing, results
+from dmlab.grading.marks.rule import STATE_NAMES, Standing
+from dmlab.grading.marks.standings import Results, results
 from dmlab.grading.repair.master import grade_id
 from dmlab.grading.repair.remarks import Remark, flagged
 from dmlab.kit.checks.chapter import exercises_of

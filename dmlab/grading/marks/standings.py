@@ -1,65 +1,24 @@
 """Each student's standing in one assignment, as export, feedback and the report all see it."""
 
-import math
 from collections import defaultdict
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cache
+from typing import Any
 
 from nbgrader import api
 from nbgrader.preprocessors import AssignLatePenalties
+from traitlets import TraitError
 
 from dmlab.errors import InputError
-from dmlab.grading.folder import Course
-from dmlab.grading.grade import outdated
-from dmlab.grading.marks.ledger import Ledger, Record
-from dmlab.grading.marks.originals import receipt_path
+from dmlab.grading.folder import Course, importing_from
+from dmlab.grading.marks.ledger import Ledger
+from dmlab.grading.marks.record import Record
+from dmlab.grading.marks.rule import Policy, Standing, settle
+from dmlab.grading.marks.submitted import outdated, take_stock
+from dmlab.grading.marks.teams import share_within_teams
 from dmlab.grading.repair.master import Master
-from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.locale import N_, _
-
-ABSENT, UNREADABLE, AWAITING, MARKED = "absent", "unreadable", "awaiting marking", "marked"
-WITHHELD, EXCUSED = "withheld", "excused"
-STATE_NAMES = {
-    ABSENT: N_("absent"),
-    UNREADABLE: N_("unreadable"),
-    AWAITING: N_("awaiting marking"),
-    MARKED: N_("marked"),
-    WITHHELD: N_("withheld"),
-    EXCUSED: N_("excused"),
-}
-
-
-@dataclass
-class Standing:
-    """Cells are named "notebook/cell". Times are in UTC, without a zone, as nbgrader keeps them."""
-
-    student: str
-    state: str = ABSENT
-    record: Record = field(default_factory=Record)
-    name: str = ""  # to show; the id when no name is known
-    has_work: bool = False  # whether there is a graded or an unreadable submission to give feedback on
-    scores: dict[str, float | None] = field(default_factory=dict)  # None until marked; with extra credit
-    automatic: dict[str, float] = field(default_factory=dict)  # the checks' scores, which a teacher may override
-    comments: dict[str, str] = field(default_factory=dict)
-    handed_in: datetime | None = None
-    due: datetime | None = None  # this student's own, with any extension
-    days_late: int = 0
-    penalty: float = 0.0
-    excess: float = 0.0  # the points above the maximum, which do not count
-    withheld: list[Remark] = field(default_factory=list)  # why there is no mark; also among the record's remarks
-
-    @property
-    def points(self) -> float:
-        return sum(score or 0 for score in self.scores.values())
-
-    @property
-    def total(self) -> float:
-        """The mark so far, even if it cannot be given out yet."""
-        return self.points - self.penalty - self.excess
-
-    @property
-    def mark(self) -> float | None:
-        return self.total if self.state == MARKED else None
+from dmlab.locale import _, ngettext
 
 
 @dataclass
@@ -77,77 +36,114 @@ class Results:
 def results(course: Course, assignment: str) -> Results:
     """Refuses while a submission is ungraded or has changed, since its marks would be wrong."""
     masters, ledger = course.masters(assignment), Ledger(course.gradebook, assignment)
-    if pending := [student for student, digest in outdated(course, assignment, masters, ledger).items() if digest]:
-        problem = _(
-            "Some submissions are new or changed ({count}, such as {student}). Run `dmlab course grade {name}` first."
+    if pending := outdated(course, masters, ledger, take_stock(course, ledger)):
+        problem = ngettext(
+            "{count} submission is new or changed: {student}'s. Run `dmlab course grade {name}` first.",
+            "{count} submissions are new or changed, such as {student}'s. Run `dmlab course grade {name}` first.",
+            len(pending),
         )
         raise InputError(problem.format(count=len(pending), student=pending[0], name=assignment))
-    session, found = course.gradebook.db, course.gradebook.find_assignment(assignment)
-    cells = [(n.name, c) for n in found.notebooks for c in [*n.grade_cells, *n.task_cells]]
-    maxima = {f"{notebook}/{cell.name}": cell.max_score for notebook, cell in cells}
-    keys = {i: f"{n}/{name}" for ids in (ledger.graded, ledger.commented) for n in ids for name, i in ids[n].items()}
-    records = ledger.records()
-    students = sorted((student for (student,) in session.query(api.Student.id)), key=str.casefold)
+    return Results(assignment, masters, ledger.maxima, reckon(course, ledger))
+
+
+def reckon_course(course: Course) -> None:
+    """Marks may have been given in Formgrader since the last command, in any assignment."""
+    for name in [assignment.name for assignment in course.gradebook.assignments]:
+        if name not in course.reckoned:
+            reckon(course, Ledger(course.gradebook, name))
+
+
+def reckon(course: Course, ledger: Ledger, only: str | None = None) -> dict[str, Standing]:
+    """Apply the rule to every record, and make nbgrader's gradebook show the same marks."""
+    records, policy = ledger.records(only), _policy(course, ledger)
+    share_within_teams(ledger, records)
+    submissions = {row.student_id: row for row in ledger.submissions(only)}
     standings = {
-        student: Standing(student, record=records.get(student, Record()), name=student) for student in students
+        student: Standing(student, record=records.get(student, Record()), name=name)
+        for student, name in sorted(ledger.names(only).items(), key=lambda pair: pair[0].casefold())
     }
+    sums = _read_scores(ledger, standings, only)
+    penalties = {row.id: row.late_submission_penalty for row in ledger.notebooks(only)}
+    changed = {}
+    for student, standing in standings.items():
+        record, submission = standing.record, submissions.get(student)
+        terms = replace(record.terms)
+        if submission and record.unreadable and not record.fingerprints and not standing.points:
+            ledger.remove_marks(
+                student
+            )  # nbgrader's autograde enters a submission, and zeros, before it reads the file
+            record.terms.extension = _seconds(submission.extension) or record.terms.extension
+            submission = record.terms.shown_extension = None
+        if submission and _seconds(submission.extension) != record.terms.shown_extension:
+            record.terms.extension = _seconds(submission.extension)
+        # Until a new attempt is graded, the gradebook's points are the earlier one's, and so must its time be.
+        is_earlier = not (record.hand_in.attempts and record.is_current) or record.unreadable or record.fault
+        standing.handed_in = submission.timestamp if submission and is_earlier else record.hand_in.time
+        settle(standing, ledger.maxima, policy)
+        if submission:
+            _show_dates(ledger, submission, standing, policy)
+        if standing.scores:
+            _show_deduction(ledger, sums[student], penalties, standing)
+        if record.terms != terms:
+            changed[student] = record
+    ledger.save(changed)
+    if not only:
+        course.reckoned.add(ledger.name)
+    return standings
 
-    def of_this_assignment(model: type, *columns: object) -> list[tuple]:
-        query = session.query(api.SubmittedAssignment.student_id, *columns).select_from(model)
-        query = query.join(api.SubmittedNotebook).join(api.SubmittedAssignment)
-        return query.filter(api.SubmittedAssignment.assignment_id == found.id).all()
 
-    waiting: dict[str, list[str]] = defaultdict(list)
-    columns = (
-        api.Grade.cell_id,
-        api.Grade.score,
-        api.Grade.extra_credit,
-        api.Grade.needs_manual_grade,
-        api.Grade.auto_score,
+def _seconds(span: timedelta | None) -> float | None:
+    return span.total_seconds() if span else None
+
+
+def _policy(course: Course, ledger: Ledger) -> Policy:
+    @cache
+    def plugin() -> Any:
+        try:
+            with importing_from(course.root):
+                return AssignLatePenalties(config=course.config).plugin_class(config=course.config)
+        except (ImportError, TraitError) as error:
+            problem = _("The late-submission plugin in nbgrader_config.py cannot be loaded: {error}")
+            raise InputError(problem.format(error=error)) from None
+
+    return Policy(
+        due=ledger.due,
+        percent=course.settings.get("late_penalty", {}).get(ledger.name),
+        plugin=lambda student, points, seconds: plugin().late_submission_penalty(student, points, seconds),
+        counts_drafts=course.settings.get("count_drafts", {}).get(ledger.name, False),
     )
-    for student, cell, score, extra_credit, is_open, automatic in of_this_assignment(api.Grade, *columns):
+
+
+def _read_scores(ledger: Ledger, standings: dict[str, Standing], only: str | None) -> dict[str, dict[str, float]]:
+    """Fill in scores and comments. Gives, for each student's notebooks, the sum of the scores that are settled."""
+    sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    grade = api.Grade
+    columns = grade.notebook_id, grade.score, grade.auto_score, grade.extra_credit, grade.needs_manual_grade
+    for student, cell, notebook, score, automatic, extra_credit, is_open in ledger.cells(grade, *columns, only=only):
+        standing, key = standings[student], ledger.keys[cell]
+        is_dropped = not (standing.record.maxima or ledger.maxima).get(key)  # so a mark given before no longer counts
+        standing.scores[key] = (extra_credit or 0) if is_dropped else None if is_open else score
+        sums[student][notebook] += 0 if standing.scores[key] is None else score
         if automatic is not None:
-            standings[student].automatic[keys[cell]] = automatic
-        if not maxima[keys[cell]]:  # a dropped exercise: a mark given before that no longer counts
-            score, is_open = extra_credit or 0, False
-        standings[student].scores[keys[cell]] = None if is_open else score
-        waiting[student] += [keys[cell]] * bool(is_open)
-    for student, cell, comment in of_this_assignment(api.Comment, api.Comment.cell_id, api.Comment.manual_comment):
+            standing.automatic[key] = automatic
+    for student, cell, comment in ledger.cells(api.Comment, api.Comment.manual_comment, only=only):
         if comment:
-            standings[student].comments[keys[cell]] = comment
-
-    for standing in standings.values():
-        if standing.record.unreadable:
-            standing.state, standing.scores = UNREADABLE, {}
-        elif standing.student in waiting:
-            standing.state = AWAITING if waiting[standing.student] else MARKED
-        standing.has_work = standing.state != ABSENT
-        # The marker may have confirmed it since.
-        remarks = standing.record.remarks
-        remarks[:] = [r for r in remarks if "marked" not in r.values or r.values["marked"] in waiting[standing.student]]
-    _apply_lateness(course, found, standings)
-    return Results(assignment, masters, maxima, standings)
+            standings[student].comments[ledger.keys[cell]] = comment
+    return sums
 
 
-def _apply_lateness(course: Course, assignment: api.Assignment, standings: dict[str, Standing]) -> None:
-    """Worked out from today's marks, so that essays marked after grading count. nbgrader would freeze it at grading."""
-    percent = course.settings.get("late_penalty", {}).get(assignment.name)
-    plugin = AssignLatePenalties(config=course.config).plugin_class(config=course.config)
-    due: datetime | None = assignment.duedate
-    model = api.SubmittedAssignment
-    rows = course.gradebook.db.query(model.student_id, model.timestamp, model.extension)
-    for student, time, extension in rows.filter(model.assignment_id == assignment.id):
-        standing = standings[student]
-        standing.handed_in, standing.due = time, due and due + (extension or timedelta())
-        if due and time and (seconds := (time - due - (extension or timedelta())).total_seconds()) > 0:
-            standing.days_late = math.ceil(seconds / 86400)
-            if percent is None:
-                penalty = plugin.late_submission_penalty(student, standing.points, seconds) or 0
-            else:
-                penalty = standing.points * standing.days_late * percent / 100
-            standing.penalty = min(max(penalty, 0), standing.points)
-        elif not time:
-            receipt = course.load(receipt_path(course, assignment.name, student))
-            if receipt.get("late") or (due and receipt.get("system") != "canvas"):
-                text = N_("It may be late, but the time of hand-in is unknown, so no penalty is applied.")
-                standing.record.remarks.append(flagged(text))
+def _show_dates(ledger: Ledger, submission: Any, standing: Standing, policy: Policy) -> None:
+    extension = (standing.due - policy.due or None) if standing.due and policy.due else submission.extension
+    standing.record.terms.shown_extension = _seconds(extension)
+    if (submission.timestamp, submission.extension) != (standing.handed_in, extension):
+        ledger.update(api.SubmittedAssignment, submission.id, timestamp=standing.handed_in, extension=extension)
+
+
+def _show_deduction(ledger: Ledger, sums: dict[str, float], shown: dict[str, float | None], standing: Standing) -> None:
+    """nbgrader's only way to take points off is each notebook's late penalty, so that also carries the cap."""
+    left = sum(sums.values()) - standing.total
+    for notebook, points in sorted(sums.items()):
+        part = round(min(left, max(points, 0)), 9)
+        left -= part
+        if (part or None) != shown[notebook]:
+            ledger.update(api.SubmittedNotebook, notebook, late_submission_penalty=part or None)
