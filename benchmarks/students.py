@@ -16,7 +16,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
 from benchmarks.harness import Budget, Timed
-from dmlab.kit.checks.host import CHECK_SUFFIX
+from dmlab.kit.checks.calls import CHECK_SUFFIX
 from tests.support import CHAPTERS, DMLAB, answered, run
 
 REPEAT_SUFFIX = "_again"

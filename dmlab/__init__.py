@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import Any
 
+from dmlab.subject import hand_over
+
+hand_over(lambda: import_module("dmlab.exercises").SUBJECT)
+
 _HOMES = {
     "CAH": "methods.cah",
     "Chapter": "kit.checks.chapter",
@@ -24,7 +28,7 @@ _HOMES = {
     "factors": "methods.factors",
     "inertia": "methods.inertia",
     "partitions": "methods.bell",
-    "practice": "kit.problems.practice",
+    "practice": "kit.checks.chapter",
     "read_table": "data.reader.tables",
     "segment": "analysis.segment",
     "set_language": "locale",
@@ -35,7 +39,7 @@ __all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("data", "views"):
+    if name in ("data", "kit", "methods", "views"):
         return import_module(f"dmlab.{name}")
     if name not in _HOMES:
         raise AttributeError(f"module 'dmlab' has no attribute {name!r}")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from numba.core import caching
 
-from dmlab.methods.compiled import stop_saving_cache
+from dmlab.methods.compiled import tolerate_read_only_cache
 
 SOURCE = "from dmlab.methods.compiled import compiled\n\n@compiled\ndef double(x):\n    return 2 * x\n"
 
@@ -50,12 +50,12 @@ def test_numba_alone_fails_on_a_read_only_cache(import_double, monkeypatch):
     assert later(1) == 2 and not later.stats.cache_hits
 
 
-def test_a_stopped_cache_is_read_and_never_written(import_double, monkeypatch):
+def test_a_read_only_cache_is_read_and_never_written(import_double, monkeypatch):
     double = import_double()
     double(1)
     folder = Path(double.stats.cache_path)
     saved = {path: path.read_bytes() for path in folder.glob("*.nb?")}
-    stop_saving_cache()
+    tolerate_read_only_cache()
     refuse_writes(monkeypatch)
     assert double(1.5) == 3
     later = import_double()

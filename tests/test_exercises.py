@@ -7,7 +7,7 @@ from textwrap import dedent
 import pytest
 
 from dmlab.kit import Coding, Hand
-from dmlab.kit.checks.chapter import exercises_of
+from dmlab.kit.checks.declared import exercises_of
 from dmlab.kit.checks.guard import attempt, quietly
 from dmlab.kit.checks.personal import PERSONAL
 from dmlab.locale import _

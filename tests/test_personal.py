@@ -8,10 +8,10 @@ import pytest
 from dmlab import Chapter, InputError
 from dmlab.authoring.source import solution_notebook
 from dmlab.kit.checks.personal import Personal, normalised_id
-from dmlab.problems import CHAPTER_TOPICS
+from dmlab.problems import CHAPTER_TOPICS, TOPICS
 from tests.support import CHAPTERS, ROOT, cell, solution, student
 
-KMEANS = Personal("kmeans_line")
+KMEANS = Personal("personal", TOPICS["kmeans_line"])
 ADA = KMEANS.problem("ada42")
 
 
@@ -73,16 +73,13 @@ def test_the_first_wrong_step_is_named_and_the_answer_withheld():
 @pytest.mark.parametrize("odd", [None, "text", float("nan"), float("inf"), {}, [[], [1]], print, np.eye(3)])
 def test_an_odd_answer_is_merely_wrong(odd):
     for topics in CHAPTER_TOPICS.values():
-        exercise = Personal(topics[0])
+        exercise = Personal("personal", TOPICS[topics[0]])
         verdict = exercise.judge({"student_id": 7, **dict.fromkeys(exercise.prepare().answers, odd)})
         assert (verdict.status, verdict.share) == ("wrong", 0)
 
 
 def test_points_are_not_read_from_another_chapters_notebook(tmp_path, monkeypatch):
-    other = (ROOT / "notebooks" / "04_kmeans.ipynb").read_text(encoding="utf-8")
-    (tmp_path / "other.ipynb").write_text(
-        other.replace('_check"', '_x"').replace("personal_x", "personal_check"), "utf-8"
-    )
+    shutil.copy(ROOT / "notebooks" / "03_inertia.ipynb", tmp_path / "04_kmeans.ipynb")
     monkeypatch.chdir(tmp_path)
     assert "assign_check" in Chapter("04_kmeans").host.points
 
@@ -91,5 +88,5 @@ def test_the_build_needs_the_id_cell(tmp_path):
     source = tmp_path / "04_kmeans.md"
     shutil.copy(ROOT / "solutions" / "source" / source.name, source)
     source.write_text(source.read_text("utf-8").replace("grade_id: student_id", "grade_id: who"), "utf-8")
-    with pytest.raises(InputError, match="needs a solution cell student_id"):
+    with pytest.raises(InputError, match="with the id `student_id`"):
         solution_notebook(source)

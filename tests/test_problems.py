@@ -7,14 +7,14 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from dmlab import InputError
+from dmlab import InputError, practice
 from dmlab.course.sheets import MOST_VARIANTS
 from dmlab.kit.checks.hand import matches
 from dmlab.kit.checks.personal import diagnose
 from dmlab.kit.display.writing import Table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import answer_text
-from dmlab.problems import TOPICS, draw, topics_of
+from dmlab.problems import TOPICS, draw
 from tests import problem_solvers
 from tests.support import EXHAUSTIVE
 
@@ -129,7 +129,7 @@ def test_the_dice_are_pinned():
 
 
 def test_a_name_stands_for_a_topic_or_a_chapter():
-    assert topics_of("cah_ward") == ("cah_ward",)
-    assert topics_of("trees") == topics_of("06_trees") == ("entropy", "thresholds")
+    assert list(practice("cah_ward").topics) == ["cah_ward"]
+    assert list(practice("trees").topics) == list(practice("06_trees").topics) == ["entropy", "thresholds"]
     with pytest.raises(InputError, match="no problems on '13_climate'.*04_kmeans.*cah_ward"):
-        topics_of("13_climate")
+        practice("13_climate")

@@ -27,7 +27,7 @@ def test_each_key_answers_its_own_sheet_and_sheets_hold_no_secret():
     assert not re.search(r"https?:|<script|<link", sheets + keys)
     asked, solved = sheets.split("<section>")[1:], keys.split("<section>")[2:]
     assert len(asked) == len(solved) == 3 * 4
-    for number, problem in enumerate(variants_of("kmeans_line", 3, 918273)):
+    for number, problem in enumerate(variants_of(TOPICS["kmeans_line"], 3, 918273)):
         sheet, key = asked[4 * number], solved[4 * number]
         assert f"Sheet {number + 1}<" in sheet
         assert f"Key to sheet {number + 1}<" in key
@@ -51,9 +51,9 @@ def test_a_random_seed_is_on_the_key_and_an_earlier_exam_is_never_overwritten():
 
 
 def test_no_two_sheets_share_their_answers_and_more_can_be_added():
-    problems = variants_of("partitions", 300, 0)
+    problems = variants_of(TOPICS["partitions"], 300, 0)
     assert len({str(problem.answers) for problem in problems}) == 300
-    assert variants_of("partitions", 40, 0) == problems[:40]
+    assert variants_of(TOPICS["partitions"], 40, 0) == problems[:40]
 
 
 @pytest.mark.parametrize(

@@ -15,9 +15,10 @@ from nbgrader.preprocessors import ClearOutput
 from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from dmlab.authoring.catalogues import Catalogue, message_catalogues, prose_catalogue, translated
-from dmlab.authoring.source import solution_notebook, student_notebook
+from dmlab.authoring.source import solution_notebook
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.grading.release.stubs import student_notebook
 from dmlab.locale import TRANSLATIONS, messages, ngettext
 from dmlab.paths import CHECKOUT, PACKAGE
 

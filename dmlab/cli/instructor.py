@@ -56,6 +56,27 @@ def init(
 
 
 @course.command()
+def new(name: Annotated[str, Argument(metavar="NAME", help="Such as 14_regression.")]) -> None:
+    """Start an assignment of your own: a small notebook and its exercises.py, to edit."""
+    from dmlab.course.new import new_assignment
+
+    with _this_course() as here:
+        for path in new_assignment(here, name):
+            print(_("Wrote {path}.").format(path=path))
+    print(_("Edit them in JupyterLab, then run `dmlab course release {name}`.").format(name=name))
+
+
+@course.command()
+def release(assignment: Assignment) -> None:
+    """Generate the students' version, after proving that the solutions pass and the known mistakes fail."""
+    from dmlab.course.release import release, summary
+
+    with _this_course() as here:
+        release(here, assignment)
+        print(*summary(here, assignment), sep="\n")
+
+
+@course.command()
 def handout() -> None:
     """Write one zip for students: the notebooks, the library and a set-up file, with no answers."""
     from dmlab.course.handout import write_handout
@@ -110,11 +131,19 @@ def grade(
     ] = None,
 ) -> None:
     """Grade submitted/ into autograded/ and the gradebook."""
+    from dmlab.course.release import release_if_edited
     from dmlab.grading.grade import grade
+    from dmlab.kit.checks.declared import EXERCISES_FILE
 
     with _this_course() as here:
         if unconfined is not None:
             here.change_settings(unconfined=unconfined)
+        if release_if_edited(here, assignment, only=EXERCISES_FILE):
+            print(
+                _("{file} was edited, so {name} was proved and released again.").format(
+                    file=EXERCISES_FILE, name=assignment
+                )
+            )
         if here.settings.get("unconfined"):
             print(_("Students' code runs unconfined in this course. --confined undoes that."), flush=True)
         result = grade(here, assignment, jobs, force)

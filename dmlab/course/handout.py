@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from wheel.wheelfile import WheelFile
 
+from dmlab.course.release import release_if_edited
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
@@ -48,11 +49,12 @@ def _write_wheel(folder: Path) -> Path:
 
 def write_handout(course: Course) -> Path:
     files: dict[str, bytes] = {}
-    for assignment in course.gradebook.assignments:
-        if not course.path("source", assignment.name).is_dir():  # the instructor has dropped it
+    for name in sorted(assignment.name for assignment in course.gradebook.assignments if assignment.notebooks):
+        if not course.path("source", name).is_dir():  # the instructor has dropped it
             continue
-        course.masters(assignment.name)  # refuses a release that is out of date
-        for file in folder_files(course.path("release", assignment.name)):
+        release_if_edited(course, name)
+        course.masters(name)  # refuses one whose release is gone
+        for file in folder_files(course.path("release", name)):
             if files.setdefault(f"notebooks/{file.path}", file.read()) != file.read():
                 problem = _("Two assignments have different files named {file}. Rename one: students get one folder.")
                 raise InputError(problem.format(file=file.path))

@@ -1,28 +1,23 @@
 """`dmlab course init`: an ordinary nbgrader course, with one assignment per chapter."""
 
 import json
-import logging
-import os
 import secrets
 import shutil
-import sys
-import sysconfig
 from collections.abc import Sequence
 from pathlib import Path
 
 import nbformat
-from nbgrader.converters import GenerateAssignment, NbGraderException
-from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import ClearOutput
 from traitlets.config import Config
 
 from dmlab.authoring.catalogues import prose_path, translated
-from dmlab.authoring.source import PUBLIC_SEED
+from dmlab.course.release import generate
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.config import configure
 from dmlab.grading.folder import FORMAT, SETTINGS
 from dmlab.grading.repair.master import read_notebook
+from dmlab.kit.checks.calls import PUBLIC_SEED, hidden_tests
 from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.paths import CHECKOUT
 
@@ -67,33 +62,16 @@ def init_course(
 
 
 def _fill(folder: Path, solutions: Path, chapters: dict[str, Path], language: str) -> None:
-    secret = f"seed={secrets.randbits(31)}"
+    secret = secrets.randbits(31)
     for name, path in chapters.items():
         notebook = ClearOutput().preprocess(read_notebook(path), {})[0]
         notebook = translated(notebook, solutions, language)
         for cell in notebook.cells:
-            cell.source = cell.source.replace(f'Chapter("{name}", {PUBLIC_SEED})', f'Chapter("{name}", {secret})')
+            cell.source = cell.source.replace(hidden_tests(name, PUBLIC_SEED), hidden_tests(name, secret))
         write_atomically(folder / "source" / name / f"{name}.ipynb", nbformat.writes(notebook))
     write_atomically(folder / "nbgrader_config.py", CONFIG)
     write_atomically(folder / SETTINGS, json.dumps({"format": FORMAT, "language": language}))
 
-    # To create a gradebook, nbgrader runs `alembic`, which is not on the PATH unless the environment is activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab", "assignment_id": "*"}})
+    config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab"}})
     configure(config)
-    _generate(config)
-
-
-def _generate(config: Config) -> None:
-    """nbgrader only logs what went wrong, with a traceback. Raise it instead."""
-    causes, log = [], logging.Logger("generate", logging.ERROR)
-
-    def keep_cause(_record: logging.LogRecord) -> bool:
-        causes.append(sys.exception())
-        return False
-
-    log.addFilter(keep_cause)
-    try:
-        GenerateAssignment(coursedir=CourseDirectory(config=config), config=config, log=log).start()
-    except NbGraderException as failure:
-        raise next(filter(None, causes), failure) from None
+    generate(config, "*")

@@ -14,10 +14,9 @@ from nbformat import NotebookNode
 
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
-from dmlab.grading.repair.master import grade_id, read_notebook, role
-from dmlab.kit.checks.chapter import exercises_of
-from dmlab.kit.checks.personal import PERSONAL, STUDENT_ID, Personal
-from dmlab.kit.checks.values import plain
+from dmlab.grading.release.proof import right_answers
+from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.kit.checks.personal import STUDENT_ID
 
 # Slips that turn a solution into a plausible wrong answer. None makes a loop endless.
 SLIPS = [
@@ -36,15 +35,10 @@ COLUMNS = ["Identifier", "Full name", "Email address", "Status", "Grade", "Maxim
 FIRST_HAND_IN = datetime(2027, 1, 13, 9, 0)
 
 
-def sample_notebook(released: NotebookNode, source: NotebookNode, student_id: str, rng: random.Random) -> NotebookNode:
+def sample_notebook(master: Master, source: NotebookNode, student_id: str, rng: random.Random) -> NotebookNode:
     """Some answers right, some wrong and some untouched, as one student of random ability might leave them."""
-    notebook, ability = nbformat.from_dict(released), rng.uniform(0.4, 1)
-    solutions = {grade_id(cell): cell.source for cell in source.cells}
-    if PERSONAL in solutions:
-        personal = exercises_of(notebook.metadata.dmlab.chapter)[PERSONAL]
-        assert isinstance(personal, Personal)
-        answers = personal.problem(student_id).answers
-        solutions[PERSONAL] = "\n".join(f"{name} = {plain(value)!r}" for name, value in answers.items())
+    notebook, ability = nbformat.from_dict(master.released), rng.uniform(0.4, 1)
+    solutions = right_answers(source, master, student_id)
     for cell in notebook.cells:
         luck = rng.random()
         if grade_id(cell) == STUDENT_ID:
@@ -84,9 +78,7 @@ def write_sample(course: Course, assignment: str, students: int, seed: int = 0) 
             if number != 9:
                 status = ["Submitted for grading", "", "20.00", f"{time:%A, %d %B %Y, %I:%M %p}"]
                 for master, source in pairs:
-                    file, content = _as_handed_in(
-                        sample_notebook(master.released, source, login, rng), master.name, number
-                    )
+                    file, content = _as_handed_in(sample_notebook(master, source, login, rng), master.name, number)
                     download.writestr(f"{name}_{participant}_assignsubmission_file/{file}", content)
             rows.writerow([f"Participant {participant}", name, f"{login}@example.org", *status])
     paths = Path("sample", f"{assignment}.zip"), Path("sample", f"{assignment}.csv")

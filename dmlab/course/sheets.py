@@ -2,29 +2,46 @@
 
 import secrets
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.kit import Personal
+from dmlab.kit.checks.chapter import no_such_topic, topics_of
+from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declared_in
 from dmlab.kit.display.page import render
 from dmlab.kit.problems.layout import answer_text
 from dmlab.kit.problems.problem import Problem
+from dmlab.kit.problems.topic import Topic
 from dmlab.locale import SOURCE_LANGUAGE, _, language
-from dmlab.problems import draw, topics_of
 
-MOST_VARIANTS = 500  # every topic has well over this many different answers
+MOST_VARIANTS = 500  # every shipped topic has well over this many different answers
 FOLDER = "dmlab-sheets"
 
 
-def variants_of(topic: str, variants: int, seed: int) -> list[Problem]:
+def variants_of(topic: Topic, variants: int, seed: int) -> list[Problem]:
     """Problems whose answers all differ. Asking for more leaves the first ones as they were."""
-    found: dict[str, Problem] = {}
-    draws = (draw(topic, f"sheet {seed} {number}") for number in count())
-    while len(found) < variants:
-        problem = next(draws)
-        found.setdefault(answer_text([step.answer for step in problem.steps]), problem)
-    return list(found.values())
+    found = list(
+        islice(topic.distinct(f"sheet {seed}", lambda drawn: answer_text([*drawn.answers.values()])), variants)
+    )
+    if len(found) < variants:
+        problem = _(
+            "`{name}` has only {count} different sets of answers. Ask for fewer variants, or draw wider numbers."
+        )
+        raise InputError(problem.format(name=topic.name, count=len(found)))
+    return found
+
+
+def _topics(name: str) -> dict[Topic, Path | None]:
+    """Each with the file that declares it, if it is the instructor's own, in the course that is the current folder."""
+    topics: dict[Topic, Path | None] = dict.fromkeys(topics_of(name))
+    if (path := Path("source", name, EXERCISES_FILE)).is_file():
+        topics |= {found.topic: path for found in declared_in(path).values() if isinstance(found, Personal)}
+    if not topics:
+        advice = _("For an assignment of yours, declare a `Personal` exercise, and run this in the course's folder.")
+        raise InputError(f"{no_such_topic(name)} {advice}")
+    return topics
 
 
 def _free_folder(pages: dict[str, str]) -> Path:
@@ -39,14 +56,18 @@ def _free_folder(pages: dict[str, str]) -> Path:
 
 def write_sheets(chapters: Sequence[str], variants: int, seed: int | None = None) -> list[Path]:
     """Write the sheets and the keys under the current folder, and give their paths. `chapters` may name topics too."""
-    topics = list(dict.fromkeys(topic for name in chapters for topic in topics_of(name)))
+    topics = {topic: path for name in chapters for topic, path in _topics(name).items()}
     if not topics:
         raise InputError(_("Name at least one chapter, such as 04_kmeans."))
     if not 1 <= variants <= MOST_VARIANTS:
-        problem = _("The number of variants must be between 1 and {most}; got {variants}.")
-        raise InputError(problem.format(most=MOST_VARIANTS, variants=variants))
+        problem = _("The number of variants must be between {least} and {most}; got {variants}.")
+        raise InputError(problem.format(least=1, most=MOST_VARIANTS, variants=variants))
     seed = secrets.randbelow(10**12) if seed is None else seed
-    sheets = list(zip(*(variants_of(topic, variants, seed) for topic in topics), strict=True))
+    drawn = []
+    for topic, path in topics.items():
+        with beside(path):
+            drawn.append(variants_of(topic, variants, seed))
+    sheets = list(zip(*drawn, strict=True))
     command = f"dmlab sheet {' '.join(chapters)} --variants {variants} --seed {seed}"
     if language() != SOURCE_LANGUAGE:
         command += f" --lang {language()}"

@@ -10,6 +10,7 @@ from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.locale import LANGUAGES, SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import released_notebooks, student_notebooks
+from dmlab.subject import subject
 
 
 def copy_notebooks(source: Path, folder: Path) -> list[Path]:
@@ -39,7 +40,7 @@ def start(folder: Path, language: str | None = None, browser: bool = True, port:
         print(_("That folder holds work in another language, which is kept. Give a new folder to change language."))
     print(_("To stop, save your work and press Ctrl-C twice in this window."), flush=True)
     # Numba compiles while the browser opens, so that no cell has to wait for it.
-    warm = subprocess.Popen([sys.executable, "-m", "dmlab.methods.warm"], stderr=subprocess.DEVNULL)
+    warm = subprocess.Popen([sys.executable, "-m", subject().compiler], stderr=subprocess.DEVNULL)
 
     arguments = [f"--ServerApp.root_dir={folder.resolve()}"]
     if copied:

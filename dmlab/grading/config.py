@@ -8,37 +8,24 @@ from nbgrader import preprocessors as stock
 from traitlets.config import Config
 
 from dmlab.grading.literal_paths import take_paths_literally
-from dmlab.grading.stubs import ClearAnswers
-
-RELEASE_STEPS = [
-    stock.IncludeHeaderFooter,
-    stock.InstantiateTests,
-    stock.LockCells,
-    ClearAnswers,
-    stock.ClearOutput,
-    stock.CheckCellMetadata,
-    stock.ComputeChecksums,
-    stock.SaveCells,
-    stock.ClearHiddenTests,
-    stock.ClearMarkScheme,
-    stock.ComputeChecksums,
-    stock.CheckCellMetadata,
-]
-
+from dmlab.grading.release.stubs import RELEASE_STEPS
 
 # Copies of a source notebook in these forms hold its solutions.
 TWIN_SUFFIXES = (".md", ".myst", ".qmd", ".Rmd", ".py", ".html", ".pdf", ".tex")
 NEVER_RELEASED = [".*", "*~", "*.bak", "*.orig", "*.swp", "*.pyc", "*.ipynb.*", "__pycache__", "feedback"]
+# An instructor's exercises.py, with its copies and its tests.
+PRIVATE = "*exercises*.py*"
 
 
 def configure(c: Config) -> None:
     take_paths_literally()
     notebooks = Path(c.CourseDirectory.root).glob("source/*/*.ipynb")
     twins = [glob.escape(path.stem) + suffix for path in notebooks for suffix in TWIN_SUFFIXES]
-    c.CourseDirectory.ignore = NEVER_RELEASED + twins
-    c.GenerateAssignment.preprocessors = RELEASE_STEPS
+    c.CourseDirectory.ignore = [*NEVER_RELEASED, PRIVATE, *twins]
     # Named rather than imported, so that a fault in one stops grading instead of being skipped with this whole file.
     extension = "dmlab.grading.extensions.{}".format
+    first, last = (f"dmlab.grading.release.steps.{name}" for name in ("AddChecks", "KeepEdition"))
+    c.GenerateAssignment.preprocessors = [first, *RELEASE_STEPS, last]
     c.Autograde.sanitize_preprocessors = [extension("RepairCells")]
     c.Autograde.autograde_preprocessors = [extension("ConfinedExecute"), extension("SaveMarks")]
     c.GenerateFeedback.preprocessors = [

@@ -22,8 +22,9 @@ from dmlab.grading.repair.recognise import likeness
 from dmlab.grading.repair.remarks import Unreadable
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.inert import error_output
-from dmlab.grading.run.plan import rehearsal
-from dmlab.grading.run.sandbox import Limits, Sandbox
+from dmlab.grading.run.plan import preparation
+from dmlab.grading.run.process import Limits
+from dmlab.grading.run.sandbox import Sandbox
 from dmlab.locale import N_, _
 
 Converted = tuple[NotebookNode, dict[str, Any]]
@@ -57,10 +58,10 @@ class RepairCells(_CourseStep):
 class ConfinedExecute(_CourseStep):
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Converted:
         with self.opened(resources) as (course, master):
-            key = json.dumps(rehearsal(master)), course.limits()
+            key = json.dumps(preparation([master])), course.limits()
             if key not in _sandboxes:
                 _close_sandboxes()
-                _sandboxes[key] = Sandbox(rehearsal(master), key[1])
+                _sandboxes[key] = Sandbox(preparation([master]), key[1])
             names = resources["nbgrader"]
             submitted = folder_files(course.path("submitted", names["assignment"], names["student"]))
             files = {str(file.path): file.read() for file in submitted if file.path.suffix != ".ipynb"}

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,9 +24,13 @@ from traitlets.config import Config
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.literal_paths import take_paths_literally
-from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.grading.release.editions import edited_since, editions, keep_edition
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
 from dmlab.grading.run.confine import obstacle
-from dmlab.grading.run.sandbox import Limits
+from dmlab.grading.run.process import Limits
+from dmlab.kit.checks.calls import hidden_tests
+from dmlab.kit.checks.declared import EXERCISES_FILE
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 
 FORMAT = 2
@@ -108,8 +113,8 @@ class Course:
             name for name in names if not name.startswith(".") and self.path("submitted", assignment, name).is_dir()
         )
 
-    def limits(self) -> Limits:
-        unconfined = self.settings.get("unconfined", False)
+    def limits(self, is_own_code: bool = False) -> Limits:
+        unconfined = is_own_code or self.settings.get("unconfined", False)
         if not unconfined and (reason := obstacle(self.root)):
             problem = _(
                 "Students' code cannot be confined on this system ({reason}). Unconfined, it could read and change "
@@ -126,19 +131,37 @@ class Course:
             notebooks = self.gradebook.find_assignment(assignment).notebooks
         except MissingEntry:
             names = ", ".join(found.name for found in self.gradebook.assignments)
+            if any(self.path("source", assignment).glob("*.ipynb")):
+                raise _unreleased(assignment) from None
             problem = _("This course has no assignment {name!r}. Its assignments are: {names}.")
             raise InputError(problem.format(name=assignment, names=names)) from None
-        source = self.path("source", assignment)
-        paths = map(Path, find_all_files(str(source), [*self.directory.ignore, "*.ipynb"]))
+        source, declarations = self.path("source", assignment), self.declarations(assignment)
+        if not notebooks or (source.is_dir() and EXERCISES_FILE in edited_since(self.root, assignment, source)):
+            raise _unreleased(assignment)
         own = self.config.Autograde.get("exclude_overwriting", {}).get(assignment, [])
-        files = {name: path.read_bytes() for path in paths if (name := path.relative_to(source).as_posix()) not in own}
-        return [self._master(assignment, notebook, files) for notebook in notebooks]
+        files = {name: content for name, content in self.data_files(assignment).items() if name not in own}
+        return [replace(self._master(assignment, notebook, files), declarations=declarations) for notebook in notebooks]
+
+    def declarations(self, assignment: str) -> Path | None:
+        """The instructor's own exercises. Beside plain nbgrader notebooks, a file of that name is for students."""
+        path = self.path("source", assignment) / EXERCISES_FILE
+        notebooks = map(read_notebook, path.parent.glob("*.ipynb"))
+        return path if path.is_file() and any(map(opened_chapter, notebooks)) else None
+
+    def data_files(self, assignment: str) -> dict[str, bytes]:
+        """What students get beside the notebooks."""
+        source, is_private = self.path("source", assignment), self.declarations(assignment) is not None
+        paths = [*map(Path, find_all_files(str(source), [*self.directory.ignore, "*.ipynb"])), source / EXERCISES_FILE]
+        files = {path.relative_to(source).as_posix(): path for path in paths if path.is_file()}
+        return {name: path.read_bytes() for name, path in files.items() if not (is_private and name == EXERCISES_FILE)}
 
     def _master(self, assignment: str, recorded: Any, files: dict[str, bytes]) -> Master:
         source, released = (self.path(step, assignment) / f"{recorded.name}.ipynb" for step in ("source", "release"))
         if source.exists():
             self._require_generated(assignment, recorded, read_notebook(source), released.exists())
         master = Master(recorded.name, read_notebook(released), files=files)
+        keep_edition(self.root, assignment, recorded.name, master.released)  # if an older dmlab released it
+        master.earlier = editions(self.root, assignment, recorded.name)
         if master.released.metadata.get("kernelspec", {}).get("language", "python") != "python":
             raise InputError(_("{name} is not in Python, the only language that dmlab grades.").format(name=assignment))
         saved = {cell.name: cell for cell in recorded.source_cells}
@@ -151,8 +174,8 @@ class Course:
                 )
         return master
 
-    def _require_generated(self, assignment: str, recorded: Any, source: NotebookNode, is_released: bool) -> None:
-        """Grading follows the gradebook, so an edit of the source that has not reached it would be ignored."""
+    def require_same_cells(self, assignment: str, recorded: Any, source: NotebookNode) -> bool:
+        """Whether the source has the cells that the gradebook knows. Once work is graded, it must."""
         cells = {grade_id(cell): cell for cell in source.cells if role(cell)}
         saved = {cell.name: cell.source for cell in recorded.source_cells}
         has_header = any(self.config.IncludeHeaderFooter.get(part) for part in ("header", "footer"))
@@ -160,20 +183,40 @@ class Course:
         if different and recorded.num_submissions:
             problem = _(
                 "Cell {cell} was added to or removed from {name} after grading, which nbgrader does not allow. "
-                "Undo that, then run `nbgrader generate_assignment {name} --force`. To drop a cell, give it 0 points."
+                "Undo that, then run `dmlab course release {name}`. To drop a cell, give it 0 points."
             )
             raise InputError(problem.format(cell=different[0], name=assignment))
+        return not different
+
+    def _require_generated(self, assignment: str, recorded: Any, source: NotebookNode, is_released: bool) -> None:
+        """Grading follows the gradebook, so an edit of the source that has not reached it would be ignored."""
+        cells = {grade_id(cell): cell for cell in source.cells if role(cell)}
+        saved = {cell.name: cell.source for cell in recorded.source_cells}
         points = {cell.name: cell.max_score for cell in [*recorded.grade_cells, *recorded.task_cells]}
         tests = {name: cell for name, cell in cells.items() if role(cell) in ("check", "locked")}
         if (
-            different
+            not self.require_same_cells(assignment, recorded, source)
             or not is_released
             or any(
                 points.get(name, 0) != float(c.metadata.nbgrader.get("points", 0))
                 for name, c in cells.items()
                 if role(c) in ("check", "essay", "task")
             )
-            or any(saved[name] != cell.source and "AUTOTEST" not in cell.source for name, cell in tests.items())
+            or not all(_is_saved(cell.source, saved[name]) for name, cell in tests.items())
         ):
-            problem = _("{name} has changed since it was generated. Run `nbgrader generate_assignment {name} --force`.")
-            raise InputError(problem.format(name=assignment))
+            raise _unreleased(assignment)
+
+
+def _is_saved(source: str, saved: str) -> bool:
+    """Releasing adds hidden tests to a check that has none, and expands nbgrader's AUTOTEST lines."""
+    code = analyse(saved)
+    added = hidden_tests(code.chapter, code.seed) if code.chapter and code.seed is not None else ""
+    return saved in (source, added + source) or "AUTOTEST" in source
+
+
+def _unreleased(assignment: str) -> InputError:
+    return InputError(
+        _("{name} is new, or has changed since it was released. Run `dmlab course release {name}`.").format(
+            name=assignment
+        )
+    )

@@ -3,9 +3,10 @@
 Threads come from Python rather than from Numba's `parallel`, whose pools do not survive the grader's fork.
 """
 
+import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,26 +27,34 @@ def compiled(function: Any = None, **options: Any) -> Any:
         return numba.njit(nogil=True, error_model="numpy", **options)(function)
 
 
-@compiled
-def start_numba() -> None:
-    """Numba takes a third of a second to set itself up in the first compiled call. This empty call pays it early."""
-
-
-def stop_saving_cache() -> None:
-    """Make Numba's cache read-only, in a process that is about to lose the right to write to it.
+def tolerate_read_only_cache() -> None:
+    """For the grader's runner, whose children lose the right to write to Numba's cache.
 
     Otherwise a loop that is missing from the cache raises `PermissionError` once compiled, and a module imported later
     ignores its cache and compiles every loop again. Numba has no setting for this, so two of its private methods are
     replaced: pyproject.toml caps its version, and tests/test_compiled.py fails if they change.
     """
-    require_writable = caching._CacheLocator.ensure_cache_path
+    require_writable, save = caching._CacheLocator.ensure_cache_path, caching.Cache.save_overload
+
+    def save_if_allowed(*arguments: Any) -> None:
+        with suppress(PermissionError):
+            save(*arguments)
 
     def require_filled_or_writable(locator: Any) -> None:
         if not any(Path(locator.get_cache_path()).glob("*.nbi")):
             require_writable(locator)
 
     caching._CacheLocator.ensure_cache_path = require_filled_or_writable  # type: ignore[method-assign]
-    caching.Cache.save_overload = lambda *_arguments: None  # type: ignore[method-assign]
+    caching.Cache.save_overload = save_if_allowed  # type: ignore[method-assign]
+
+
+if "DMLAB_GRADER" in os.environ:
+    tolerate_read_only_cache()
+
+
+@compiled
+def start_numba() -> None:
+    """Numba takes a third of a second to set itself up in the first compiled call. This empty call pays it early."""
 
 
 @contextmanager

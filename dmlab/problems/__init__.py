@@ -1,11 +1,10 @@
 """Seeded generators of pencil-and-paper problems, for personal exercises, practice and exam sheets."""
 
+from functools import partial
 from importlib import import_module
 
-from dmlab.errors import InputError
-from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Problem
-from dmlab.locale import _
+from dmlab.kit import Dice, Problem
+from dmlab.kit.problems.topic import Topic
 
 # The generator of a topic is the function of that name, in the module named like its chapter.
 # A chapter's first topic is that of its personal exercise.
@@ -19,25 +18,19 @@ CHAPTER_TOPICS = {
     "07_evaluation": ("confusion",),
     "08_prototypes": ("kmedoids", "kmodes"),
 }
-TOPICS = {topic: chapter.partition("_")[2] for chapter, topics in CHAPTER_TOPICS.items() for topic in topics}
 
 
-def topics_of(name: str) -> tuple[str, ...]:
-    """The topics that a name stands for: one topic, or all those of a chapter, called "05_cah" or "cah"."""
-    for chapter, topics in CHAPTER_TOPICS.items():
-        if name in (chapter, chapter.partition("_")[2]):
-            return topics
-        if name in topics:
-            return (name,)
-    problem = _("There are no problems on {name!r}. Choose a chapter ({chapters}) or a topic ({topics}).")
-    raise InputError(problem.format(name=name, chapters=", ".join(CHAPTER_TOPICS), topics=", ".join(TOPICS)))
+def _generate(chapter: str, topic: str, dice: Dice) -> Problem | None:
+    """Imported only now, since a generator needs its method."""
+    return getattr(import_module(f"{__name__}.{chapter.partition('_')[2]}"), topic)(dice)
+
+
+TOPICS_BY_CHAPTER = {
+    chapter: tuple(Topic(name, partial(_generate, chapter, name)) for name in names)
+    for chapter, names in CHAPTER_TOPICS.items()
+}
+TOPICS = {topic.name: topic for topics in TOPICS_BY_CHAPTER.values() for topic in topics}
 
 
 def draw(topic: str, seed: int | str) -> Problem:
-    """The problem that this seed gives. A generator returns None for numbers that are unfit, and is tried again."""
-    generate = getattr(import_module(f"dmlab.problems.{TOPICS[topic]}"), topic)
-    dice = Dice(f"{topic} {seed}")
-    while True:
-        problem: Problem | None = generate(dice)
-        if problem and all(step.tells_mistakes_apart() for step in problem.steps):
-            return problem
+    return TOPICS[topic].draw(seed)

@@ -2,9 +2,10 @@
 
 from math import factorial
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import listed, table
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.locale import _, ngettext
 from dmlab.methods.bell import stirling
 from dmlab.problems.notation import LETTERS
@@ -38,8 +39,8 @@ def partitions(dice: Dice) -> Problem | None:
             _("List the blocks in the order of their first objects. Objects that shared a label still share one."),
             [listed(blocks), table(["", *LETTERS[:n]], [[_("new label"), *renumbered]])],
             [
-                KnownMistake("unchanged", labels, _("These are the old labels. Rename the blocks as you meet them.")),
-                KnownMistake(
+                Mistake("unchanged", labels, _("These are the old labels. Rename the blocks as you meet them.")),
+                Mistake(
                     "from_one",
                     [label + 1 for label in renumbered],
                     _("You number the blocks from 1. Here the first is 0."),
@@ -53,12 +54,12 @@ def partitions(dice: Dice) -> Problem | None:
             _("The last object joins one of k blocks or stays alone: S(n, k) = k × S(n − 1, k) + S(n − 1, k − 1)."),
             [_recurrence(n - 1, k - 1), _recurrence(n - 1, k)],
             [
-                KnownMistake(
+                Mistake(
                     "factor_forgotten",
                     [stirling(n - 2, j) + stirling(n - 2, j - 1) for j in (k - 1, k)],
                     factor_forgotten,
                 ),
-                KnownMistake(
+                Mistake(
                     "factor_misplaced",
                     [stirling(n - 2, j) + j * stirling(n - 2, j - 1) for j in (k - 1, k)],
                     _("You multiply the wrong term. The factor k goes with the partitions that have k blocks already."),
@@ -76,8 +77,8 @@ def partitions(dice: Dice) -> Problem | None:
             _("This is S(n, k). Apply the same rule once more, to the two numbers that you have just found."),
             [_recurrence(n, k)],
             [
-                KnownMistake("factor_forgotten", alone + joins, factor_forgotten),
-                KnownMistake(
+                Mistake("factor_forgotten", alone + joins, factor_forgotten),
+                Mistake(
                     "ordered",
                     count * factorial(k),
                     _("You count each way of numbering the blocks. Renaming them gives the same partition."),
@@ -91,8 +92,8 @@ def partitions(dice: Dice) -> Problem | None:
             _("Count the partitions that keep A and B together, by gluing the two into one object. Subtract them."),
             [f"S({n}, {k}) − S({n - 1}, {k}) = {count} − {joins} = {count - joins}"],
             [
-                KnownMistake("together", joins, _("These partitions keep A and B together. Count the others.")),
-                KnownMistake(
+                Mistake("together", joins, _("These partitions keep A and B together. Count the others.")),
+                Mistake(
                     "block_lost",
                     count - alone,
                     _("Gluing A to B leaves one object fewer, but the number of blocks stays the same."),

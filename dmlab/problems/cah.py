@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, listed, table, written
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.problems.notation import LETTERS, Cluster, distance_table, stages
@@ -65,7 +66,7 @@ def _cut_step(model: CAH) -> Step:
         set(_name(with_a)),
         _("To get two clusters, undo the last merge."),
         [cut.format(left=_name(with_a), right=_name(without_a))],
-        [KnownMistake("other_cluster", set(_name(without_a)), _("This is the other cluster. Give the one with A."))],
+        [Mistake("other_cluster", set(_name(without_a)), _("This is the other cluster. Give the one with A."))],
     )
 
 
@@ -123,7 +124,7 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
                 _("The closest objects are {left} and {right}.").format(left=NAMES[pair[0]], right=NAMES[pair[1]]),
                 *lines,
             ],
-            [KnownMistake(name, updated[name], message) for name, message in rivals.items()],
+            [Mistake(name, updated[name], message) for name, message in rivals.items()],
         ),
         Step(
             "my_heights",
@@ -132,9 +133,7 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
             _("Merge the two closest clusters, note their distance, update the table, and repeat."),
             working,
             [
-                KnownMistake(
-                    name, CAH(linkage=name, metric="precomputed").fit(D).linkage_matrix_[:, 2].tolist(), message
-                )
+                Mistake(name, CAH(linkage=name, metric="precomputed").fit(D).linkage_matrix_[:, 2].tolist(), message)
                 for name, message in later_rivals.items()
             ],
         ),
@@ -194,8 +193,8 @@ def cah_ward(dice: Dice) -> Problem | None:
             _("Merging clusters of a and b points costs a × b / (a + b) times the squared distance of their centres."),
             [listed(f"{gap}² / 2 {equals(gap**2 / 2)}" for gap in gaps)],
             [
-                KnownMistake("sizes_forgotten", (gaps**2).tolist(), sizes_forgotten),
-                KnownMistake("distances", gaps.tolist(), _("These are distances. Give the rise in W instead.")),
+                Mistake("sizes_forgotten", (gaps**2).tolist(), sizes_forgotten),
+                Mistake("distances", gaps.tolist(), _("These are distances. Give the rise in W instead.")),
             ],
         ),
         Step(
@@ -205,17 +204,15 @@ def cah_ward(dice: Dice) -> Problem | None:
             _("Make the cheapest merge, find the new cluster's centre, and repeat. On a line, only neighbours merge."),
             working,
             [
-                KnownMistake(
+                Mistake(
                     "sizes_forgotten", [(x[a].mean() - x[b].mean()) ** 2 for _all, a, b in merges], sizes_forgotten
                 ),
-                KnownMistake(
+                Mistake(
                     "heights",
                     model.linkage_matrix_[:, 2].tolist(),
                     _("These are SciPy's heights, √(2 × cost). Give the costs themselves."),
                 ),
-                KnownMistake(
-                    "cumulated", costs.cumsum().tolist(), _("This is W after each merge. Give how much it rises.")
-                ),
+                Mistake("cumulated", costs.cumsum().tolist(), _("This is W after each merge. Give how much it rises.")),
             ],
         ),
         _cut_step(model),
@@ -225,7 +222,7 @@ def cah_ward(dice: Dice) -> Problem | None:
             float(costs[:-1].sum()),
             _("W starts at 0, and each merge adds its cost."),
             [f"W = {added(costs[:-1])} {equals(costs[:-1].sum())}"],
-            [KnownMistake("total", costs.sum(), _("You count the last merge too, but the cut has undone it."))],
+            [Mistake("total", costs.sum(), _("You count the last merge too, but the cut has undone it."))],
             tolerance=0.02,
         ),
     ]

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, table
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.locale import _, ngettext
 from dmlab.methods.distances import distances as measure
 
@@ -45,12 +46,12 @@ def _basket_step(baskets: np.ndarray) -> Step:
             _("Jaccard: {calculation}").format(calculation=f"{differ} / ({differ} + {both}) {equals(jaccard)}"),
         ],
         [
-            KnownMistake(
+            Mistake(
                 "similarities",
                 [1 - matching, 1 - jaccard],
                 _("These are similarities. A distance counts the products on which the baskets differ."),
             ),
-            KnownMistake(
+            Mistake(
                 "absences_counted",
                 [matching, matching],
                 _("Jaccard's distance leaves out the products that neither basket holds."),
@@ -78,12 +79,12 @@ def distances(dice: Dice) -> Problem | None:
             _("Take the difference in each column, drop its sign, and add up."),
             _lines(map(added, gaps), manhattan),
             [
-                KnownMistake(
+                Mistake(
                     "signs_kept",
                     abs(signed.sum(axis=1)).tolist(),
                     _("Opposite differences cancel out in your sums. Drop each sign before you add."),
                 ),
-                KnownMistake(
+                Mistake(
                     "largest_gap", gaps.max(axis=1).tolist(), _("You keep only the largest difference. Add them all.")
                 ),
             ],
@@ -95,10 +96,8 @@ def distances(dice: Dice) -> Problem | None:
             _("Square the difference in each column, add up, then take the square root."),
             _lines((f"√({added(f'{gap}²' for gap in row)}) = √{row @ row}" for row in gaps), euclidean),
             [
-                KnownMistake(
-                    "no_root", (euclidean**2).tolist(), _("These are squared distances. Take the square root.")
-                ),
-                KnownMistake(
+                Mistake("no_root", (euclidean**2).tolist(), _("These are squared distances. Take the square root.")),
+                Mistake(
                     "root_of_each",
                     manhattan.tolist(),
                     _("These are the Manhattan distances. Take one square root, after adding the squares."),
@@ -112,10 +111,10 @@ def distances(dice: Dice) -> Problem | None:
             _("Divide the difference in each column by that column's own range, then add up."),
             [table(["", "x", "y", "z"], [[_("range"), *ranges]]), f"d(A, B) = {shares} {equals(scaled)}"],
             [
-                KnownMistake(
+                Mistake(
                     "averaged", scaled / 3, _("You average over the columns, as Gower does. Manhattan adds them up.")
                 ),
-                KnownMistake(
+                Mistake(
                     "over_largest",
                     (gaps[0] / X.max(axis=0)).sum(),
                     _("You divide by the largest value of each column. Subtract the smallest from it first."),

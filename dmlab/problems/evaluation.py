@@ -1,8 +1,9 @@
 """Reading a confusion matrix off twenty predictions."""
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import equals, table
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.locale import _
 
 ROWS = 20
@@ -28,14 +29,12 @@ def confusion(dice: Dice) -> Problem | None:
             _("Tally each payment in a table, with its actual class as the row and its prediction as the column."),
             [table(header, [[_("actually +"), hits, misses], [_("actually −"), alarms, passes]])],
             [
-                KnownMistake(
+                Mistake(
                     "transposed",
                     [hits, alarms, misses, passes],
                     _("You swap the two kinds of error. A missed fraud is actually + and predicted −."),
                 ),
-                KnownMistake(
-                    "classes_swapped", counts[::-1], _("You read the classes the wrong way round. A fraud is +.")
-                ),
+                Mistake("classes_swapped", counts[::-1], _("You read the classes the wrong way round. A fraud is +.")),
             ],
         ),
         Step(
@@ -45,8 +44,8 @@ def confusion(dice: Dice) -> Problem | None:
             _("Accuracy is the share of all the rows that are predicted rightly."),
             [f"({hits} + {passes}) / {ROWS} {equals(accuracy)}"],
             [
-                KnownMistake("error_rate", 1 - accuracy, _("This is the error rate. Count the right predictions.")),
-                KnownMistake("positives_only", hits / ROWS, _("To clear an honest payment is a right prediction too.")),
+                Mistake("error_rate", 1 - accuracy, _("This is the error rate. Count the right predictions.")),
+                Mistake("positives_only", hits / ROWS, _("To clear an honest payment is a right prediction too.")),
             ],
         ),
         Step(
@@ -59,12 +58,12 @@ def confusion(dice: Dice) -> Problem | None:
                 _("Recall: {calculation}").format(calculation=f"{hits} / ({hits} + {misses}) {equals(recall)}"),
             ],
             [
-                KnownMistake(
+                Mistake(
                     "swapped",
                     [recall, precision],
                     _("You swap the two. Precision asks how many flags are right; recall, how many frauds are found."),
                 ),
-                KnownMistake(
+                Mistake(
                     "other_class",
                     [passes / (passes + misses), passes / (passes + alarms)],
                     _("These are the rates of the class −. Start from the frauds that are flagged."),
@@ -80,12 +79,12 @@ def confusion(dice: Dice) -> Problem | None:
             _("Multiply the number of errors of each kind by the cost of that kind, and add up."),
             [f"{misses} × {miss_cost} + {alarms} × {alarm_cost} = {cost}"],
             [
-                KnownMistake(
+                Mistake(
                     "costs_swapped",
                     misses * alarm_cost + alarms * miss_cost,
                     _("You swap the two costs. A missed fraud is actually + and predicted −."),
                 ),
-                KnownMistake("per_row", cost / ROWS, _("This is the mean cost of a row. Give the total.")),
+                Mistake("per_row", cost / ROWS, _("This is the mean cost of a row. Give the total.")),
             ],
         ),
     ]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, table, written
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step
+from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.locale import _
 from dmlab.methods.inertia import inertia as decompose
 from dmlab.problems.notation import LETTERS, centre
@@ -48,17 +49,17 @@ def inertia(dice: Dice) -> Problem | None:
             _("A centre is a weighted mean: add up weight × value, then divide by the sum of those weights."),
             [*centre_lines, f"g = {weighted_sum(labels >= 0)} {equals(g)}"],
             [
-                KnownMistake(
+                Mistake(
                     "weights_ignored",
                     [*unweighted.class_centres[:, 0].tolist(), x.mean()],
                     _("These are plain means. Each value must count in proportion to its weight."),
                 ),
-                KnownMistake(
+                Mistake(
                     "not_divided",
                     [*(centres * parts.class_weights).tolist(), g],
                     _("The weights inside one cluster do not add up to 1. Divide by the weight of the cluster."),
                 ),
-                KnownMistake(
+                Mistake(
                     "mean_of_centres",
                     [*centres.tolist(), centres.mean()],
                     _("You put g halfway between the two centres. The heavier cluster pulls it closer."),
@@ -72,15 +73,15 @@ def inertia(dice: Dice) -> Problem | None:
             _("For each point, multiply its weight by its squared distance to its own cluster's centre. Add up."),
             [f"{_weighted_squares(weights, x, centres[labels])} {equals(parts.within)}"],
             [
-                KnownMistake(
+                Mistake(
                     "not_squared", weights @ abs(x - centres[labels]), _("You weight distances. Square them first.")
                 ),
-                KnownMistake(
+                Mistake(
                     "plain_sum",
                     ((x - centres[labels]) ** 2).sum(),
                     _("This is a plain sum of squares. Multiply each square by the weight of its point."),
                 ),
-                KnownMistake(
+                Mistake(
                     "variances_added",
                     (parts.class_inertias / parts.class_weights).sum(),
                     _("You add the variances of the clusters. Each must be multiplied by its cluster's weight."),
@@ -94,12 +95,12 @@ def inertia(dice: Dice) -> Problem | None:
             _("For each cluster, multiply its total weight by the squared distance from its centre to g. Add up."),
             [f"{_weighted_squares(parts.class_weights, centres, np.full(2, g))} {equals(parts.between)}"],
             [
-                KnownMistake(
+                Mistake(
                     "cluster_weights_ignored",
                     ((centres - g) ** 2).sum(),
                     _("You add the squared distances as they are. Multiply each by the weight of its cluster."),
                 ),
-                KnownMistake(
+                Mistake(
                     "total", parts.total, _("This is the total inertia. Measure from the centres, not the points.")
                 ),
             ],
@@ -112,12 +113,12 @@ def inertia(dice: Dice) -> Problem | None:
             _("The total inertia is within plus between. R² is the between inertia divided by the total."),
             [f"R² = {between} / ({within} + {between}) {equals(parts.r_squared)}"],
             [
-                KnownMistake(
+                Mistake(
                     "within_share",
                     1 - parts.r_squared,
                     _("This is the share that lies within the clusters. R² is the share between them."),
                 ),
-                KnownMistake(
+                Mistake(
                     "over_within",
                     parts.between / parts.within,
                     _("You divide by the within inertia. Divide by the total."),

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, listed, table
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
 from dmlab.locale import _
 from dmlab.methods.kmeans import KMeans, nearest_centre
 from dmlab.problems.notation import LETTERS, assignment_table, centre, costs_by_hand, mean_of
@@ -77,9 +78,7 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
             _("Measure from each point to every centre. The point joins the cluster of the nearest one."),
             [run.assignment(0)],
             [
-                KnownMistake(
-                    "from_one", (labels + 1).tolist(), _("You number the clusters from 1. Here the first is 0.")
-                ),
+                Mistake("from_one", (labels + 1).tolist(), _("You number the clusters from 1. Here the first is 0.")),
             ],
         ),
         Step(
@@ -89,12 +88,12 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
             _("Each centre moves to the mean of the points in its cluster."),
             run.update(0),
             [
-                KnownMistake(
+                Mistake(
                     "sums",
                     run.as_answer(first * sizes),
                     _("These are the sums of each cluster's points. Divide by the size of the cluster."),
                 ),
-                KnownMistake(
+                Mistake(
                     "start_counted",
                     run.as_answer(start_counted),
                     _("You count the old centre as one more point. Average only the members of the cluster."),
@@ -108,7 +107,7 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
             _("Assign and update again from the new centres, until a pass changes nothing."),
             [_("Pass 2:"), run.assignment(1), *run.update(1), _("In pass 3, no point changes cluster.")],
             [
-                KnownMistake(
+                Mistake(
                     "one_pass",
                     run.as_answer(first),
                     _("You stopped after one pass. Measure again from the new centres: some point changes cluster."),
@@ -122,8 +121,8 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
             _("Add up the squared distance from each point to the centre of its own cluster."),
             [f"W = {added(squares)} {equals(model.inertia_)}"],
             [
-                KnownMistake("not_squared", np.sqrt(squares).sum(), _("You add up distances. W adds their squares.")),
-                KnownMistake(
+                Mistake("not_squared", np.sqrt(squares).sum(), _("You add up distances. W adds their squares.")),
+                Mistake(
                     "averaged", model.inertia_ / len(X), _("You divide by the number of points. W is a plain sum.")
                 ),
             ],

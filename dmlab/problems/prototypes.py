@@ -4,9 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, listed, table
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
 from dmlab.locale import _
 from dmlab.methods.kmedoids import KMedoids
 from dmlab.methods.kprototypes import KModes
@@ -15,8 +16,8 @@ from dmlab.problems.notation import LETTERS, assignment_table, distance_table
 CATEGORIES, QUESTIONS = "abc", 4
 
 
-def _from_one(labels: np.ndarray) -> KnownMistake:
-    return KnownMistake("from_one", (labels + 1).tolist(), _("You number the clusters from 1. Here the first is 0."))
+def _from_one(labels: np.ndarray) -> Mistake:
+    return Mistake("from_one", (labels + 1).tolist(), _("You number the clusters from 1. Here the first is 0."))
 
 
 def kmedoids(dice: Dice) -> Problem | None:
@@ -45,10 +46,8 @@ def kmedoids(dice: Dice) -> Problem | None:
             _("Add up the distance from each object to its nearest medoid."),
             [f"{added(nearest)} = {round(first.cost)}"],
             [
-                KnownMistake("squared", int(nearest @ nearest), _("You square the distances. k-medoids does not.")),
-                KnownMistake(
-                    "both_medoids", int(D[start].sum()), _("You count both medoids. Count only the nearer one.")
-                ),
+                Mistake("squared", int(nearest @ nearest), _("You square the distances. k-medoids does not.")),
+                Mistake("both_medoids", int(D[start].sum()), _("You count both medoids. Count only the nearer one.")),
             ],
         ),
         Step(
@@ -60,12 +59,12 @@ def kmedoids(dice: Dice) -> Problem | None:
             _("After a swap, every object chooses its nearest medoid again, as does the medoid that was dropped."),
             [table([_("medoids"), *names, _("cost")], swap_rows, [(costs.index(min(costs)), 6)])],
             [
-                KnownMistake(
+                Mistake(
                     "dropped_medoid_forgotten",
                     [cost - int(D[swap][:, start].min(axis=0).sum()) for swap, cost in zip(swaps, costs, strict=True)],
                     _("You leave out the medoid that was dropped. It is now an ordinary object, and has a cost."),
                 ),
-                KnownMistake(
+                Mistake(
                     "changes",
                     [cost - round(first.cost) for cost in costs],
                     _("These are the changes in cost. Give the new costs themselves."),
@@ -83,7 +82,7 @@ def kmedoids(dice: Dice) -> Problem | None:
                 )
             ],
             [
-                KnownMistake(
+                Mistake(
                     "no_swap", {names[row] for row in start}, _("These are the old medoids. One swap lowers the cost.")
                 )
             ],
@@ -134,7 +133,7 @@ def kmodes(dice: Dice) -> Problem | None:
             _("Compare two people question by question, and count the answers that differ."),
             [table(["", *LETTERS], [["d(x, A)", *mismatches[:, 0]]])],
             [
-                KnownMistake(
+                Mistake(
                     "matches",
                     (QUESTIONS - mismatches[:, 0]).tolist(),
                     _("You count the answers that agree. Count those that differ."),
@@ -156,7 +155,7 @@ def kmodes(dice: Dice) -> Problem | None:
             _("In each cluster, take the most frequent answer to each question, one question at a time."),
             [table([_("cluster"), *questions, _("mode")], votes)],
             [
-                KnownMistake(
+                Mistake(
                     "not_updated",
                     ["".join(row) for row in start],
                     _("These are the starting modes. Count the answers of all the members of each cluster."),
@@ -170,7 +169,7 @@ def kmodes(dice: Dice) -> Problem | None:
             _("Add up the mismatches between each person and the mode of their own cluster."),
             [_("From A to H: {calculation}").format(calculation=f"{added(left_over)} = {round(step.cost)}")],
             [
-                KnownMistake(
+                Mistake(
                     "old_modes",
                     int(mismatches.min(axis=1).sum()),
                     _("You compare with the starting modes. Use the new ones."),

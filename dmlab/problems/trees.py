@@ -4,9 +4,10 @@ from math import log
 
 import numpy as np
 
+from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, table, written
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, KnownMistake, Problem, Step, clear_winner
+from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
 from dmlab.locale import _
 from dmlab.methods import trees
 from dmlab.methods.trees import Split, cuts, split
@@ -28,20 +29,20 @@ def _gain_line(test: str, before: float, sizes: np.ndarray, entropies: np.ndarra
     )
 
 
-def _entropy_mistakes(counts: np.ndarray) -> list[KnownMistake]:
+def _entropy_mistakes(counts: np.ndarray) -> list[Mistake]:
     right = trees.entropy(counts)
     return [
-        KnownMistake(
+        Mistake(
             "natural_logarithm",
             (right * log(2)).tolist(),
             _("You use the natural logarithm. Entropy is in bits: divide by ln 2."),
         ),
-        KnownMistake(
+        Mistake(
             "decimal_logarithm",
             (right * log(2, 10)).tolist(),
             _("You use the logarithm in base 10. Entropy is in bits: divide by log 2."),
         ),
-        KnownMistake("sign_lost", (-right).tolist(), _("The minus sign is lost. An entropy is never negative.")),
+        Mistake("sign_lost", (-right).tolist(), _("The minus sign is lost. An entropy is never negative.")),
     ]
 
 
@@ -57,14 +58,14 @@ def _node_step(counts: np.ndarray, value: float) -> Step:
     )
 
 
-def _gain_mistakes(before: float, gains: list[float], plain_means: list[float]) -> list[KnownMistake]:
+def _gain_mistakes(before: float, gains: list[float], plain_means: list[float]) -> list[Mistake]:
     return [
-        KnownMistake(
+        Mistake(
             "not_weighted",
             [before - mean for mean in plain_means],
             _("You take the plain mean of the branches' entropies. Weight each by its share of the rows."),
         ),
-        KnownMistake(
+        Mistake(
             "entropy_left",
             [before - gain for gain in gains],
             _("This is the entropy that is left after the test. The gain is how much it has fallen."),
@@ -130,7 +131,7 @@ def entropy(dice: Dice) -> Problem | None:
                 f"{written(before)} − {written(max(gains))} {equals(before - max(gains))}",
             ],
             [
-                KnownMistake(
+                Mistake(
                     "lowest_gain",
                     before - min(gains),
                     _("You chose the column that leaves the most entropy. ID3 wants to leave the least."),
@@ -179,11 +180,7 @@ def thresholds(dice: Dice) -> Problem | None:
                 table(["x", *sorted_values], [[_("class"), *sorted_labels]]),
                 ", ".join(f"({a} + {b}) / 2 {equals((a + b) / 2)}" for a, b in zip(ordered, ordered[1:], strict=False)),
             ],
-            [
-                KnownMistake(
-                    "values", ordered[:-1], _("These are values of the table. Take the midpoints between them.")
-                )
-            ],
+            [Mistake("values", ordered[:-1], _("These are values of the table. Take the midpoints between them."))],
         ),
         Step(
             "my_gains",
@@ -201,7 +198,7 @@ def thresholds(dice: Dice) -> Problem | None:
             _("The tree keeps the threshold of highest gain."),
             [table([_("threshold"), *found.thresholds], [[_("gain"), *gains]], [(0, 1 + int(np.argmax(gains)))])],
             [
-                KnownMistake(
+                Mistake(
                     "lowest_gain",
                     float(found.thresholds[np.argmax(found.gains < min(gains) + 1e-9)]),
                     _("This threshold gains the least. The tree wants the highest gain."),

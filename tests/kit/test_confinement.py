@@ -91,7 +91,7 @@ def test_resources_are_limited_and_nothing_is_left_running(tmp_path):
     }
     before = set(psutil.Process().children(recursive=True))
     found = outcomes(course, "greedy", attempts)
-    assert list(found.values()) == ["MemoryError", "OSError", "Stopped", "Stopped", None]
+    assert list(found.values()) == ["Stopped", "OSError", "Stopped", "Stopped", None]
     assert scores(course)["greedy"]["double_test"] == 6
     assert set(psutil.Process().children(recursive=True)) <= before
 

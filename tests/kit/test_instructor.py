@@ -103,7 +103,7 @@ def test_changed_points_are_regraded(course):
         source = nbformat.read(path, 4)
         source.cells[index].metadata.nbgrader.points = points
         nbformat.write(source, path)
-        with pytest.raises(InputError, match="generate_assignment own --force"):
+        with pytest.raises(InputError, match="dmlab course release own"):
             dmlab(course, "grade", "own")
         generate(course, "own")
         dmlab(course, "grade", "own")

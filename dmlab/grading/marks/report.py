@@ -18,8 +18,7 @@ from dmlab.grading.marks.rule import STATE_NAMES, Standing
 from dmlab.grading.marks.standings import Results, results
 from dmlab.grading.repair.master import grade_id
 from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.kit.checks.chapter import exercises_of
-from dmlab.kit.checks.host import CHECK_SUFFIX
+from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import normalised_id
 from dmlab.kit.display.page import render
 from dmlab.kit.display.picture import picture
@@ -67,7 +66,7 @@ def _outcome(standing: Standing, key: str, maximum: float) -> str:
 
 
 def _mistakes(found: Results, graded: list[Standing]) -> list[tuple[int, str, Markup]]:
-    exercises = (e for master in found.masters if master.chapter for e in exercises_of(master.chapter).values())
+    exercises = (e for master in found.masters for e in master.exercises.values())
     messages = {(exercise.name, known.name): known.message for exercise in exercises for known in exercise.mistakes}
     verdicts = (verdict for standing in graded for verdict in standing.record.verdicts.values())
     counts = Counter((verdict["exercise"], verdict["mistake"]) for verdict in verdicts if verdict["mistake"])

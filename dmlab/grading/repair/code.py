@@ -3,14 +3,17 @@
 import ast
 import re
 import symtable
+import threading
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from dmlab.kit.checks.calls import checked_exercise, is_wiring, opened_chapter
+
 LONGEST_CELL = 200_000  # characters; a longer cell still runs, but is not analysed
-_MAGIC = re.compile(r"^(\s*)[%!].*", re.MULTILINE)
-_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+_TIMING = re.compile(r"(?m)^(\s*)(%%(time|capture)\b.*|%time +)")  # magics that run their code as it stands
+_parsing = threading.Lock()  # neither the parser nor the filter on warnings may be used by two threads
 
 
 @dataclass(frozen=True)
@@ -19,41 +22,51 @@ class Code:
     imports: frozenset[str] = frozenset()
     uses: frozenset[str] = frozenset()
     changes: frozenset[str] = frozenset()  # objects that a method call or an item assignment may alter
-    statements: tuple[str, ...] = ()  # without comments or layout
-    definitions: tuple[str, ...] = ()  # the imports, functions and classes among them
-    without_failing_imports: str = ""  # the same code, with each import allowed to fail
+    statements: tuple[str, ...] = ()  # without comments or layout; a magic is a call to `get_ipython`
     literals: tuple[tuple[str, object], ...] = ()  # constants assigned to names
+    chapter: str | None = None  # the one that it opens
+    seed: int | None = None  # with which it opens it
+    exercise: str | None = None  # the last one that it checks
+    unwired: str = ""  # the code without those calls
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=4096)
 def analyse(source: str) -> Code:
     """Code that does not parse defines and uses nothing."""
-    for text in (source, _MAGIC.sub(r"\1pass", source)) if len(source) < LONGEST_CELL else ():
+    for as_python in (str, _without_magics) if len(source) < LONGEST_CELL else ():
         try:
-            with warnings.catch_warnings(action="ignore"):
+            with _parsing, warnings.catch_warnings(action="ignore"):
+                text = as_python(source)
                 return _analyse(ast.parse(text), symtable.symtable(text, "<cell>", "exec"))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
+        except (SyntaxError, ValueError, RuntimeError, MemoryError):
             continue
     return Code()
 
 
+def _without_magics(source: str) -> str:
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    return TransformerManager().transform_cell(_TIMING.sub(r"\1", source))
+
+
 def _analyse(tree: ast.Module, table: symtable.SymbolTable) -> Code:
     statements = [(node, ast.unparse(node)) for node in tree.body]
-    imports = {text for node, text in statements if isinstance(node, ast.Import | ast.ImportFrom)}
-    lenient = (f"try: {text}\nexcept ImportError: pass" if text in imports else text for _node, text in statements)
+    chapter, seed = next(filter(None, map(opened_chapter, tree.body)), (None, None))
     return Code(
-        without_failing_imports="\n".join(lenient) if imports else "",
         binds=frozenset(s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()),
         imports=frozenset(s.get_name() for s in table.get_symbols() if s.is_imported()),
         uses=frozenset(_globals_used(table)),
         changes=frozenset(_changed(tree)),
         statements=tuple(text for _node, text in statements),
-        definitions=tuple(text for node, text in statements if isinstance(node, _DEFINITIONS)),
         literals=tuple(
             (ast.unparse(node.targets[0]), node.value.value)
             for node in tree.body
             if isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant)
         ),
+        chapter=chapter,
+        seed=seed,
+        exercise=next(filter(None, map(checked_exercise, reversed(tree.body))), None),
+        unwired="\n".join(text for node, text in statements if not is_wiring(node)),
     )
 
 

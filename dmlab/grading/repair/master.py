@@ -12,6 +12,10 @@ from nbformat import NotebookNode
 
 from dmlab.errors import InputError
 from dmlab.grading.repair.code import analyse
+from dmlab.kit.checks.declared import beside, exercises_of
+from dmlab.kit.checks.exercise import Exercise
+from dmlab.kit.checks.personal import Personal
+from dmlab.kit.checks.recording import replayed
 from dmlab.locale import LANGUAGES, _
 from dmlab.paths import student_notebooks
 
@@ -47,12 +51,27 @@ def read_notebook(path: Path) -> NotebookNode:
         raise InputError(problem.format(path=path)) from None
 
 
+def opened_chapter(notebook: NotebookNode) -> str | None:
+    """The name that the notebook gives to `dmlab.Chapter`. A plain nbgrader assignment gives none."""
+    return next(filter(None, (analyse(c.source).chapter for c in notebook.cells if c.cell_type == "code")), None)
+
+
+def recording_of(notebook: NotebookNode) -> str:
+    return str(notebook.metadata.get("dmlab", {}).get("recording", ""))
+
+
+def edition_of(recording: str) -> str:
+    return hashlib.sha256(recording.encode()).hexdigest()[:16] if recording else ""
+
+
 @dataclass
 class Master:
     name: str
     released: NotebookNode
     restored: dict[str, NotebookNode] = field(default_factory=dict)  # by grade id, with the hidden tests back in
     files: dict[str, bytes] = field(default_factory=dict)  # the data that comes with the assignment
+    declarations: Path | None = None  # the instructor's exercises.py
+    earlier: list[NotebookNode] = field(default_factory=list)  # each edition that this course has released
 
     @property
     def chapter(self) -> str | None:
@@ -64,7 +83,37 @@ class Master:
         return [self.restored.get(grade_id(cell), cell) for cell in self.released.cells]
 
     @cached_property
-    def editions(self) -> list[NotebookNode]:
+    def opens(self) -> str | None:
+        return opened_chapter(self.released)
+
+    @cached_property
+    def exercises(self) -> dict[str, Exercise]:
+        """Those that its cells check, with their expected results worked out."""
+        checks = [analyse(cell.source) for cell in self.cells if role(cell) == "check"]
+        seeds = {code.exercise: code.seed for code in checks if code.exercise and self.opens}
+        found = exercises_of(self.opens, self.declarations, recording_of(self.released)) if self.opens else {}
+        with beside(self.declarations):
+            for name, seed in seeds.items():
+                if name not in found:
+                    problem = _("{notebook} checks `{name}`, but there is no such exercise.")
+                    raise InputError(problem.format(notebook=self.name, name=name))
+                found[name].rehearse(seed)
+        return {name: found[name] for name in seeds}
+
+    def exercise(self, name: str, edition: str) -> Exercise:
+        """A personal problem is judged on the numbers that the student's edition showed."""
+        exercise = self.exercises[name]
+        if isinstance(exercise, Personal) and edition in self._recordings:
+            shown = replayed(self._recordings[edition]).get(name)
+            return exercise.as_shown_by(shown) if isinstance(shown, Personal) else exercise
+        return exercise
+
+    @cached_property
+    def _recordings(self) -> dict[str, str]:
+        return {edition_of(found): found for found in map(recording_of, self.earlier) if found}
+
+    @cached_property
+    def shipped(self) -> list[NotebookNode]:
         """The chapter as it ships, in each language."""
         paths = (student_notebooks(language) / f"{self.chapter}.ipynb" for language in LANGUAGES)
         return [read_notebook(path) for path in paths if self.chapter and path.exists()]
@@ -73,16 +122,22 @@ class Master:
     def given_texts(self) -> list[set[str]]:
         """For each cell, the texts that a student may have been handed."""
         by_id = defaultdict(set)
-        for edition in self.editions:
+        for edition in [*self.shipped, *self.earlier]:
             for cell in edition.cells:
-                by_id[cell.id].add(squeezed(cell.source))
-        return [{squeezed(cell.source), *by_id[cell.get("id")]} for cell in self.released.cells]
+                by_id[grade_id(cell) or cell.get("id")].add(squeezed(cell.source))
+        by_id.pop(None, None)
+        return [{squeezed(cell.source), *by_id[grade_id(cell) or cell.get("id")]} for cell in self.released.cells]
+
+    @cached_property
+    def released_texts(self) -> set[str]:
+        """Also those of cells that have since been removed."""
+        return {squeezed(cell.source) for edition in [*self.shipped, *self.earlier] for cell in edition.cells}
 
     @cached_property
     def demonstrations(self) -> set[str]:
-        """The course's own code cells, which need not run unless an answer depends on them."""
-        cells = (cell for edition in self.editions for cell in edition.cells)
-        return {cell.source for cell in cells if cell.cell_type == "code" and not role(cell)}
+        """The shipped chapter's own code cells, which need not run unless an answer depends on them."""
+        cells = (cell for edition in self.shipped for cell in edition.cells)
+        return {cell.source for cell in cells if cell.cell_type == "code" and role(cell) in ("", "locked")}
 
     @cached_property
     def wanted_names(self) -> dict[int, frozenset[str]]:
@@ -97,4 +152,6 @@ class Master:
     @cached_property
     def digest(self) -> str:
         files = {name: hashlib.sha256(content).hexdigest() for name, content in self.files.items()}
+        if self.declarations:
+            files[self.declarations.name] = hashlib.sha256(self.declarations.read_bytes()).hexdigest()
         return hashlib.sha256(json.dumps([self.cells, files], sort_keys=True).encode()).hexdigest()

@@ -9,11 +9,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, role, squeezed
+from dmlab.grading.repair.master import Master, edition_of, grade_id, role, squeezed
 from dmlab.grading.repair.remarks import Unreadable
 from dmlab.locale import LANGUAGES, N_
 
 MOST_CELLS = 2_000
+_LINES = rb"(?:(?![<|=>]{7}).*\n)*+"
+_CONFLICT = re.compile(rb"(?m)^<{7} .*\n(?P<ours>%b)(?:\|{7}.*\n%b)?={7}\r?\n(?P<theirs>%b)>{7} .*\n" % ((_LINES,) * 3))
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 
@@ -34,6 +36,7 @@ class Work:
 
     cells: list[Cell]
     language: str | None
+    edition: str = ""  # the digest of the recorded exercises that the student worked with
 
 
 def clean_text(value: Any) -> str:
@@ -75,7 +78,8 @@ def work_from_json(notebook: Any, name: str) -> Work:
         for cell in cells
         if isinstance(cell, dict)
     ]
-    return Work(kept, language if language in LANGUAGES else None)
+    recording = clean_text(_mapping(notebook, "metadata", "dmlab").get("recording"))
+    return Work(kept, language if language in LANGUAGES else None, edition_of(recording))
 
 
 def read_work(content: bytes, name: str) -> Work:
@@ -84,7 +88,15 @@ def read_work(content: bytes, name: str) -> Work:
     try:
         return work_from_json(json.loads(content), name)
     except (ValueError, RecursionError):
-        raise Unreadable(N_("{file} is cut short or damaged: it is not valid JSON."), file=name) from None
+        if b"\n<<<<<<< " not in content:
+            raise Unreadable(N_("{file} is cut short or damaged: it is not valid JSON."), file=name) from None
+    # git left a conflict. When it is only about outputs or counts, either side will do.
+    sides = [_CONFLICT.sub(side, content) for side in (rb"\g<ours>", rb"\g<theirs>")]
+    if b"\n<<<<<<< " not in sides[0]:
+        ours, theirs = (read_work(side, name) for side in sides)
+        if [cell.source for cell in ours.cells] == [cell.source for cell in theirs.cells]:
+            return ours
+    raise Unreadable(N_("{file} holds a git conflict between two versions of its cells."), file=name)
 
 
 def _hollow(statements: tuple[str, ...]) -> list[str]:

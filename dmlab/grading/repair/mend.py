@@ -8,14 +8,14 @@ import nbformat
 from nbformat import NotebookNode
 
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, role
+from dmlab.grading.repair.master import Master, grade_id, role, squeezed
 from dmlab.grading.repair.matching import Cell, Work, is_untouched, match
 from dmlab.grading.repair.remarks import Remark, flagged, noted
 from dmlab.locale import N_, SOURCE_LANGUAGE, _
 
 OWN = "student"  # the tag of each cell that the student wrote or changed
 _GRADER_INTERNALS = re.compile(
-    r"dmlab\.(exercises|grading|kit)|\b(Chapter|Verdict|chapter)\.\w+\s*=[^=]|chapter\.exercises"
+    r"dmlab\.(exercises|grading|kit\.checks)|\b(Chapter|Verdict|chapter)\.\w+\s*=[^=]|chapter\.exercises"
 )
 _SENTENCE = re.compile(r"\b\w++(?:[,:;.]? \w++){5}")
 
@@ -42,6 +42,8 @@ def repair(work: Work, master: Master) -> NotebookNode:
         cell.setdefault("id", f"student-cell-{number}")
     metadata = nbformat.from_dict({"dmlab": {}, **master.released.metadata})
     metadata.dmlab.update(language=work.language or metadata.dmlab.get("language", SOURCE_LANGUAGE), remarks=[])
+    metadata.dmlab.pop("recording", None)
+    metadata.dmlab.edition = work.edition
     notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=metadata, cells=cells)
     add_remarks(notebook, mender.remarks)
     return notebook
@@ -70,7 +72,7 @@ class _Mender:
             if cell in self.places:
                 last = self.places[cell]
                 self.copies[last].append(cell)
-            elif cell.source.strip():
+            elif cell.source.strip() and (cell.is_code or squeezed(cell.source) not in master.released_texts):
                 self.own_after[last].append(cell)
         self._note_damage(work)
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dmlab.grading.repair.archives import File, unpacked, within_limits
+from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, role, squeezed
 from dmlab.grading.repair.matching import Work, is_untouched, match, read_work
 from dmlab.grading.repair.remarks import Remark, Unreadable, flagged, noted
 from dmlab.locale import N_
 
-_CHAPTER_CALL = re.compile(r"""dmlab\.Chapter\(["'](\w{1,40})["']""")
 _COPY_NUMBER = re.compile(r"(?:\(|-|Copy)(\d{1,4})\)?$")
 _IN_EVERY_CHAPTER = {"setup", "student_id", "personal", "personal_check"}
 _NOTEBOOK_NAME = re.compile(r"\.ipynb(\.\w+)?$|\.json$", re.IGNORECASE)  # browsers add .txt or .json
@@ -34,8 +34,8 @@ class Handed:
 
 def likeness(work: Work, master: Master) -> tuple[int, bool]:
     """How many of the master's own cells the notebook has, and whether any answer was attempted."""
-    chapters = {name for cell in work.cells for name in _CHAPTER_CALL.findall(cell.source)}
-    if master.chapter and chapters and master.chapter not in chapters:
+    chapters = {analyse(cell.source).chapter for cell in work.cells if cell.is_code} - {None}
+    if master.opens and chapters and master.opens not in chapters:
         return 0, False
     # Instructors reuse ids such as "q1", so an assignment of theirs must also share a statement or a test.
     given = set[str]().union(
@@ -44,9 +44,8 @@ def likeness(work: Work, master: Master) -> tuple[int, bool]:
     if not master.chapter and given and given.isdisjoint(squeezed(cell.source) for cell in work.cells):
         return 0, False
     places = match(work, master)
-    telling = {
-        i for i in places.values() if role(master.cells[i]) and grade_id(master.cells[i]) not in _IN_EVERY_CHAPTER
-    }
+    common = () if master.opens in chapters else _IN_EVERY_CHAPTER
+    telling = {i for i in places.values() if role(master.cells[i]) and grade_id(master.cells[i]) not in common}
     answers = ((cell, i) for cell, i in places.items() if role(master.cells[i]) in ("answer", "essay"))
     return len(telling), any(not is_untouched(cell, master, i) for cell, i in answers)
 

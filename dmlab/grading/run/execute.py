@@ -1,116 +1,201 @@
 """Running a repaired notebook so that each check's output gives nbgrader the right score."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade
 
-from dmlab.grading.repair.master import Master, first_line, grade_id, role
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import Master, first_line, grade_id, recording_of, role
 from dmlab.grading.repair.matching import clean_text
 from dmlab.grading.repair.mend import add_remarks, is_own
 from dmlab.grading.repair.remarks import Remark, flagged, noted
 from dmlab.grading.run.inert import error_output, inert_markdown, inert_output
-from dmlab.grading.run.plan import Step, plan
-from dmlab.grading.run.sandbox import CRASHED, TOO_BIG, TOO_LONG, Sandbox
-from dmlab.kit.checks.scoring import points_earned
-from dmlab.locale import N_, _
+from dmlab.grading.run.judging import MALFORMED, RemoteAnswers, as_output
+from dmlab.grading.run.plan import Turn, depended_on, may_need_demonstrations, own_statements, plan
+from dmlab.grading.run.process import CRASHED, INVALID, TOO_BIG, TOO_LONG, Stopped, StudentProcess
+from dmlab.grading.run.sandbox import Sandbox
+from dmlab.kit.checks.exercise import after_an_error
+from dmlab.kit.checks.personal import STUDENT_ID, Personal
+from dmlab.locale import N_, _, speaking
 
 MOST_STOPS = 20
 _STOPPED = {
     TOO_LONG: N_("The cell that begins `{line}` ran for too long, and was stopped."),
     TOO_BIG: N_("The cell that begins `{line}` used too much memory, disk or threads, and was stopped."),
     CRASHED: N_("The cell that begins `{line}` crashed or ended Python."),
+    INVALID: N_("The cell that begins `{line}` gave no valid result."),
 }
+_MISSING_NAME = {"NameError", "AttributeError"}
+_MISSING_LIBRARY = {"ImportError", "ModuleNotFoundError"}
+_NOT_THEIR_FAULT = {"PermissionError", *_MISSING_LIBRARY}
 
 
 class Execution:
-    """One notebook's run. Plan it in the main thread, since parsing silences warnings; any thread may `run` it."""
+    """One notebook's run. Any thread may `run` it. Cells are keyed by `id`, since notebook nodes cannot be hashed."""
 
     def __init__(self, notebook: NotebookNode, master: Master, files: dict[str, bytes]) -> None:
-        self.notebook = notebook
-        self.steps = plan(notebook, master)
-        # Checks read their points and language from the notebook's file.
-        checks = [{"metadata": step.cell.metadata} for step in self.steps if step.exercise]
-        outline = json.dumps({"metadata": notebook.metadata, "cells": checks})
-        self.files = {**files, **master.files, f"{master.chapter or master.name}.ipynb": outline.encode()}
+        self.notebook, self.master = notebook, master
+        self.files = {**files, **master.files, f"{master.name}.ipynb": _outline(notebook, master)}
         self.remarks: list[Remark] = []
+        self._scores: dict[int, float] = {}
+        self._errors: dict[int, dict[str, str]] = defaultdict(dict)  # met by each cell, or by the function it checks
+        self._stopped_at: dict[int, set[int | None]] = defaultdict(set)  # None stands for the whole cell
+        self._obstacles: list[tuple[frozenset[str], str]] = []  # the names that each kept from being set, and its error
+        self._passed: set[str] = set()
 
     def run(self, sandbox: Sandbox) -> NotebookNode:
-        """A cell that has to be stopped loses only itself: the notebook starts again with its definitions alone."""
-        for _attempt in range(MOST_STOPS):
-            steps = [step for step in self.steps if step.source and not (step.done and step.exercise)]
-            cells = [
-                {"source": s.source, "is_check": role(s.cell) == "check", "draw": is_own(s.cell), "lenient": s.lenient}
-                for s in steps
-            ]
-            job = {"cells": cells, "language": self.notebook.metadata.dmlab.language}
-            events, cause = sandbox.run(job, self.files)
-            for step, event in zip(steps, events, strict=False):
-                if not step.done:
-                    (self._finish_again if step.again else self._finish)(step, event)
-            if cause is None:
-                break
-            self._stop(steps[len(events)], cause)
-        else:
-            self.remarks.append(flagged(N_("Too many cells had to be stopped, so the rest were not run.")))
-        for step in self.steps:
-            if not (step.done or step.again) and step.source:
-                step.cell.outputs = [error_output("NotRun", _("This cell was not run."))]
+        with speaking(self.notebook.metadata.dmlab.language):
+            self._take_turns(sandbox, plan(self.notebook, self.master))
+            if self.master.demonstrations and self._skipping_may_have_harmed():
+                self._take_turns(sandbox, plan(self.notebook, self.master, whole=True))
+            self._hold_what_could_not_be_tried()
         for cell in self.notebook.cells:
             if cell.cell_type == "markdown" and is_own(cell):
                 cell.source = inert_markdown(cell.source)
         add_remarks(self.notebook, self.remarks)
         return self.notebook
 
-    def _stop(self, step: Step, cause: str) -> None:
-        is_check = role(step.cell) == "check"
-        line = grade_id(step.cell) if is_check else first_line(step.cell)
-        self.remarks.append(flagged(_STOPPED[cause], line=line))
-        if not (step.done or step.again):
-            step.cell.outputs, step.done = [error_output("Stopped", str(self.remarks[-1]))], True
-        salvaged = "" if is_check or step.definitions == step.source else step.definitions
-        for same in self.steps:
-            if same.cell is step.cell:
-                same.source, same.lenient = salvaged, ""
+    def _take_turns(self, sandbox: Sandbox, turns: list[Turn]) -> None:
+        """A statement that has to be stopped loses only itself: the notebook starts again without it."""
+        for _start in range(MOST_STOPS):
+            try:
+                with sandbox.process(self.files, self.notebook.metadata.dmlab.language) as process:
+                    for turn in filter(self._is_due, turns):
+                        (self._check if role(turn.cell) == "check" else self._run_cell)(turn, process)
+                        turn.done = True
+                return
+            except Stopped as stop:
+                self._stop(turn, stop)
+        self.remarks.append(flagged(N_("Too many cells had to be stopped, so the rest were not run.")))
+        for turn in turns:
+            if not (turn.done or turn.cell.outputs):
+                turn.cell.outputs = [error_output("NotRun", _("This cell was not run."))]
 
-    def _finish_again(self, step: Step, event: Any) -> None:
-        first, before = step.cell.outputs, determine_grade(step.cell)[0] if step.exercise else 0
-        self._finish(step, event)
-        if step.exercise and determine_grade(step.cell)[0] > before:
-            text = N_("{cell} depends on a cell further down, and was checked again at the end.")
-            self.remarks.append(noted(text, cell=step.exercise))
-        else:
-            step.cell.outputs = first
+    def _is_due(self, turn: Turn) -> bool:
+        if None in self._stopped_at[id(turn.cell)]:
+            return False
+        return not (turn.done or turn.exercise in self._passed) if turn.exercise else bool(turn.source)
 
-    def _finish(self, step: Step, event: Any) -> None:
-        """The event comes from the student's process, so nothing in it is taken on trust."""
-        cell, step.done = step.cell, True
+    def _stop(self, turn: Turn, stop: Stopped) -> None:
+        cell, is_check = turn.cell, role(turn.cell) == "check"
+        self.remarks.append(flagged(_STOPPED[stop.cause], line=grade_id(cell) if is_check else first_line(cell)))
+        if id(cell) not in self._scores:
+            cell.outputs = [error_output("Stopped", str(self.remarks[-1]))]
+        stopped_at = self._stopped_at[id(cell)]
+        stopped_at.add(None if is_check or stop.statement in stopped_at else stop.statement)
+
+    def _execute(self, turn: Turn, process: StudentProcess) -> list[NotebookNode]:
+        """The reply comes from the student's process, so nothing in it is taken on trust."""
+        cell = turn.cell
+        reply = process.ask("run", source=turn.source, is_own=is_own(cell), skipped=list(self._stopped_at[id(cell)]))
         try:
-            cell.outputs = [inert_output(output) for output in event["outputs"]]
-            for command in event["declined"]:
-                self.remarks.append(noted(N_("`{command}` is not run during grading."), command=ascii(command)[1:-1]))
-            if event["failed_import"]:
+            if reply["exhausted"]:  # what it took is never given back, and the cells after it would go short
+                raise Stopped(TOO_BIG, int(reply["exhausted"][0]))
+            outputs = [inert_output(output) for output in reply["outputs"]]
+            self._note(cell, reply)
+        except MALFORMED:
+            raise Stopped(INVALID) from None
+        self._errors[id(cell)] = {output.ename: output.evalue for output in outputs if output.output_type == "error"}
+        return outputs
+
+    def _note(self, cell: NotebookNode, reply: Any) -> None:
+        for command in reply["declined"][:20]:
+            self.remarks.append(noted(N_("`{command}` is not run during grading."), command=ascii(command)[1:81][:-1]))
+        if reply["flooded"]:
+            text = N_("The cell that begins `{line}` printed without end, and was stopped.")
+            self.remarks.append(flagged(text, line=first_line(cell)))
+        for error, message, statement in (map(clean_text, obstacle) for obstacle in reply["obstacles"][:20]):
+            self._obstacles.append((analyse(statement).binds, f"{error}: {message}"[:150]))
+            if error in _MISSING_LIBRARY:
                 text = N_("An import failed, and the cell was run without it: {error}.")
-                self.remarks.append(flagged(text, error=clean_text(event["failed_import"])[:100]))
-            if step.exercise:
-                cell.outputs = _proved(cell, step.exercise, event["verdict"])
-            elif role(cell) == "check":
-                # nbgrader stops at a result, and would miss an error that comes after it.
-                cell.outputs = [o for o in cell.outputs if o.output_type == "error"] or cell.outputs
-                determine_grade(cell)  # raises on partial credit above the maximum
-        except (KeyError, TypeError, ValueError, AttributeError, OverflowError):
-            cell.outputs = [error_output("NoProof", _("This check gave no valid result."))]
-            self.remarks.append(flagged(N_("Cell {cell} gave no valid result."), cell=grade_id(cell) or cell.id))
+                self.remarks.append(flagged(text, error=message[:100]))
+
+    def _run_cell(self, turn: Turn, process: StudentProcess) -> None:
+        outputs = self._execute(turn, process)
+        if not (turn.again or self._stopped_at[id(turn.cell)]):
+            turn.cell.outputs = outputs
+
+    def _check(self, turn: Turn, process: StudentProcess) -> None:
+        cell, outputs = turn.cell, self._execute(turn, process) if turn.source else []
+        if errors := [output for output in outputs if output.output_type == "error"]:
+            outputs = errors  # nbgrader stops at a result, and would miss an error that comes after it
+        elif turn.exercise:
+            outputs = [self._judge(turn, turn.exercise, process)]
+        try:
+            score = determine_grade(NotebookNode(cell | {"outputs": outputs}))[0]
+        except ValueError:  # partial credit above the maximum
+            raise Stopped(INVALID) from None
+        before = self._scores.get(id(cell), -1)
+        if turn.again and score > before:
+            text = N_("{cell} depends on a cell further down, and was checked again at the end.")
+            self.remarks.append(noted(text, cell=turn.exercise))
+        if score > before or (score == before and not turn.again):
+            cell.outputs, self._scores[id(cell)] = outputs, score
+        if "MemoryError" in self._errors[id(cell)]:
+            raise Stopped(TOO_BIG)
+
+    def _judge(self, turn: Turn, name: str, process: StudentProcess) -> NotebookNode:
+        exercise = self.master.exercise(name, self.notebook.metadata.dmlab.edition)
+        answers = RemoteAnswers(process, self._passed)
+        verdict = exercise.examine(answers, turn.seed)
+        self._errors[id(turn.cell)] = answers.errors
+        if verdict.status == "right":
+            self._passed.add(name)
+        own = (cell for cell in self.notebook.cells if grade_id(cell) == name and is_own(cell))
+        if error := next((output for cell in own for output in cell.get("outputs", ()) if "ename" in output), None):
+            verdict = after_an_error(verdict, f"{error.ename}: {error.evalue}"[:400])
+        return as_output(verdict, turn.cell, exercise, answers)
+
+    def _lost(self) -> list[tuple[NotebookNode, frozenset[str]]]:
+        """Each check that lost points, with the names that it reads."""
+        lost = []
+        for cell in self.notebook.cells:
+            if role(cell) == "check" and self._scores.get(id(cell), 0) < float(cell.metadata.nbgrader.points):
+                code = analyse(cell.source)
+                names = analyse(code.unwired).uses | self.master.names_by_answer.get(code.exercise, frozenset())
+                is_personal = isinstance(self.master.exercises.get(code.exercise or ""), Personal)
+                lost.append((cell, names | {STUDENT_ID} if is_personal else names))
+        return lost
+
+    def _skipping_may_have_harmed(self) -> bool:
+        """Leaving out the demonstrations is a guess, which must never cost a point."""
+        if any(_MISSING_NAME & errors.keys() for errors in self._errors.values()):
+            return True
+        names = frozenset[str]().union(*(names for _cell, names in self._lost()))
+        return bool(names) and may_need_demonstrations(names, self.notebook, self.master)
+
+    def _hold_what_could_not_be_tried(self) -> None:
+        """An answer that needs something that the grader refuses or lacks may be right. Only a person can tell."""
+        for cell, names in self._lost():
+            reasons = [
+                f"{error}: {text}" for error, text in self._errors[id(cell)].items() if error in _NOT_THEIR_FAULT
+            ]
+            if self._obstacles:
+                needed = depended_on(names, own_statements(self.notebook))
+                reasons += [reason for unset, reason in self._obstacles if unset & needed]
+            if reasons:
+                cell.metadata.dmlab = {"held": True}
+                text = N_("{cell} needs something that the grader refuses or lacks, so it is marked by hand. {reason}")
+                self.remarks.append(
+                    flagged(
+                        text,
+                        cell=grade_id(cell),
+                        reason=reasons[0][:150],
+                        marked=f"{self.master.name}/{grade_id(cell)}",
+                    )
+                )
 
 
-def _proved(cell: NotebookNode, exercise: str, verdict: Any) -> list[NotebookNode]:
-    """A check's one output. Its score is worked out here, from the verdict and the instructor's points."""
-    share = float(verdict["share"])
-    if verdict["exercise"] != exercise or not 0 <= share <= 1:
-        raise ValueError(exercise)
-    (result,) = (output for output in cell.outputs if output.output_type == "execute_result")
-    result.data["text/plain"] = repr(points_earned(share, float(cell.metadata.nbgrader.points)))
-    texts = {name: verdict[name] and clean_text(verdict[name]) for name in ("status", "mistake", "message")}
-    result.metadata.dmlab = {"exercise": exercise, "share": share, **texts}
-    return [result]
+def _outline(notebook: NotebookNode, master: Master) -> bytes:
+    """What `dmlab.Chapter` reads from a notebook's file, should the student's own cells use it."""
+    facts = {"chapter": master.opens, "language": notebook.metadata.dmlab.language}
+    marks = (cell.metadata.nbgrader for cell in notebook.cells if role(cell) == "check")
+    cells = [
+        {"metadata": {"nbgrader": {key: found[key] for key in ("grade_id", "grade", "points")}}} for found in marks
+    ]
+    return json.dumps(
+        {"metadata": {"dmlab": facts | {"recording": recording_of(master.released)}}, "cells": cells}
+    ).encode()

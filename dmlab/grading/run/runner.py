@@ -1,105 +1,124 @@
-"""The process that the grader starts to run students' code: `python -m dmlab.grading.run.runner`.
+"""The process that runs a student's code: `python -m dmlab.grading.run.runner`.
 
-On Linux it does the slow imports once, then forks for each job folder named on its standard input. It never reads a
-job itself, so no student's code finds another's in memory. Elsewhere, one process runs the one job in its arguments.
+It is sent cells to run and arguments to call a function with, and answers with outputs and plain values. It is never
+told what is right, so nothing that it holds or says can earn a mark.
+
+On Linux, one runner does the slow imports, then forks for each student. It never reads a submission itself, so no
+student's code finds another's in memory. Elsewhere, each student gets a new process, which imports as little as it can.
 """
 
 import gc
 import json
 import os
-import pkgutil
-import select
 import signal
+import socket
 import sys
 import tempfile
-from collections.abc import Callable
+import threading
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from numba.core.caching import Cache
-
-import dmlab.methods
 from dmlab.grading.run.confine import confine, obstacle
-from dmlab.grading.run.shell import Shell, checker_snapshot, seed_everything
-from dmlab.kit.checks.chapter import exercises_of
-from dmlab.locale import messages, set_language
+from dmlab.grading.run.shell import Shell, seed_everything
+from dmlab.kit.checks.answers import LocalAnswers, Trial
+from dmlab.kit.checks.borrowing import ready_reference
+from dmlab.kit.checks.portable import decode, encode
+from dmlab.locale import TRANSLATIONS, messages, set_language
+from dmlab.subject import subject
 
 
-def rehearse(shell: Shell, chapter: str | None, seeds: list[int], cells: list[str]) -> None:
-    """Do once what every submission would otherwise repeat: imports, compiled loops, expected results."""
+def warm_up(shell: Shell, chapter: str | None, imports: list[str]) -> None:
+    """Do once what every submission would otherwise repeat."""
     import_module("matplotlib.pyplot")
-    messages("fr")
-    if chapter is None:
-        return
-    for module in pkgutil.iter_modules(dmlab.methods.__path__):  # so that Numba finds its cache before confinement
-        import_module(f"dmlab.methods.{module.name}")
-    for source in cells:
-        shell.run(source, draw=False)
-    for exercise in exercises_of(chapter).values():
-        for seed in seeds:
-            exercise.prepare(seed)
-            exercise.judge({"student_id": "rehearsal"}, seed)
+    obstacle(Path.cwd())  # imports the libraries that confine each child
+    for code in TRANSLATIONS:
+        messages(code)
+    for statement in imports:
+        shell.run(statement)
+    if chapter and subject().has_chapter(chapter):
+        for exercise in subject().exercises(chapter).values():
+            for name, module in getattr(exercise, "lent", {}).items():
+                ready_reference(module, name)
+        subject().warm_up()
     shell.reset(new_session=False)
+    sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 
 
-def run_job(folder: Path, shell: Shell, restore_checker: Callable[[], None]) -> NoReturn:
-    """Append one line to the job's `events` file when it is ready to start, and one after each cell."""
-    job, scratch = json.loads((folder / "job.json").read_bytes()), folder / "scratch"
-    events, leave = (folder / "events").open("a", encoding="ascii"), os._exit
-
-    def report(event: dict[str, Any]) -> None:
-        events.write(json.dumps(event) + "\n")
-        events.flush()
-
+def _move_in(scratch: str, language: str, confined: bool, memory: int) -> None:
     os.chdir(scratch)
-    tempfile.tempdir = str(scratch)
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), str(scratch)))
-    sys.path.append(str(scratch))  # last, so that a stray numpy.py shadows nothing
-    set_language(job["language"])
+    tempfile.tempdir = scratch
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), scratch))
+    sys.path.append(scratch)  # last, so that a stray numpy.py shadows nothing
+    set_language(language)
     seed_everything()
-    if job["confined"]:
-        # Numba would fail when it tried to save to a cache that is about to become read-only.
-        Cache.save_overload = lambda *_arguments: None  # type: ignore[method-assign]
-        confine(scratch, Path(os.environ["XDG_CACHE_HOME"]), job["memory"])
+    if confined:
+        # multiprocessing's pool of threads takes a lock shared between processes, which confinement refuses.
+        import_module("multiprocessing.context").BaseContext.Lock = lambda _context: threading.Lock()
+        confine(Path(scratch), Path(os.environ["XDG_CACHE_HOME"]), memory)
     for descriptor in (0, 1, 2):
         os.dup2(os.open(os.devnull, os.O_RDWR), descriptor)
-    report({})
+
+
+def answer_requests(shell: Shell, reading: int, writing: int) -> NoReturn:
+    """Each request and each reply is one line of JSON. The first request says where to work."""
+    requests, replies, leave = os.fdopen(reading, "rb"), os.fdopen(writing, "wb"), os._exit
+    answers, number = LocalAnswers(shell.user_ns), 0
+
+    def send(**content: Any) -> None:
+        replies.write(b"\n" + json.dumps({"to": number, **content}).encode() + b"\n")
+        replies.flush()
+
+    def call(trial: dict[str, Any]) -> Any:
+        response = answers.run(Trial(**decode(trial)))
+        return encode(vars(response) | {"outcomes": [vars(outcome) for outcome in response.outcomes]})
+
+    actions: dict[str, Any] = {
+        "run": lambda **cell: shell.run(**cell, announce=lambda statement: send(statement=statement)),
+        "values": lambda names: encode(answers.values(names)),
+        "call": call,
+    }
+    _move_in(**json.loads(requests.readline())["content"])
+    if hasattr(os, "register_at_fork"):  # the grader waits for as long as any process holds this pipe
+        os.register_at_fork(after_in_child=lambda: os.dup2(1, writing))
+    send(reply=os.getpid())
     try:
-        for cell in job["cells"]:
-            if cell["is_check"]:
-                restore_checker()
-            report(shell.run(cell["source"], cell["draw"], cell["lenient"]))
+        for line in requests:
+            request = json.loads(line)
+            number = request["number"]
+            send(reply=actions[request["action"]](**request["content"]))
     finally:
         leave(0)  # without waiting for the student's threads
 
 
-def serve(shell: Shell, restore_checker: Callable[[], None]) -> None:
-    """Answer each job folder with the child's process id, then with its exit status."""
+def serve(shell: Shell) -> None:
+    """Fork for each pair of pipes that arrives on the standard input, which is a socket."""
     if sys.platform != "linux":
         raise NotImplementedError
-    obstacle(Path.cwd())  # imports the libraries that each child needs
     gc.freeze()  # or each child's first collection would copy the whole heap
-    while line := os.read(0, 65536).decode():
+    grader, children = socket.socket(fileno=0), set[int]()
+    while pipes := socket.recv_fds(grader, 1, 2)[1]:
+        children -= {child for child in children if os.waitpid(child, os.WNOHANG)[0]}
         if (child := os.fork()) == 0:
-            run_job(Path(json.loads(line)), shell, restore_checker)
-        os.write(1, b"%d\n" % child)
-        while not (ended := os.waitpid(child, os.WNOHANG))[0]:
-            if select.select([0], [], [], 0.002)[0]:  # the end of the input: the grader has died
-                os.kill(child, signal.SIGKILL)
-        os.write(1, b"%d\n" % os.waitstatus_to_exitcode(ended[1]))
+            grader.detach()
+            os.setpgid(0, 0)
+            answer_requests(shell, *pipes)
+        children.add(child)
+        for pipe in pipes:
+            os.close(pipe)
+    for child in children:  # the grader has finished, or died
+        with suppress(OSError):
+            os.killpg(child, signal.SIGKILL)
+        os.waitpid(child, 0)
 
 
-def main(rehearsal: str, job: str | None = None) -> None:
+def main(preparation: str | None = None) -> None:
     shell = Shell.create()
-    plan = json.loads(Path(rehearsal).read_bytes())
-    try:
-        rehearse(shell, **plan)
-    finally:
-        sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
-    if job:
-        run_job(Path(job), shell, checker_snapshot(shell))
-    serve(shell, checker_snapshot(shell))
+    if preparation is None:
+        answer_requests(shell, os.dup(0), os.dup(1))
+    warm_up(shell, **json.loads(preparation))
+    serve(shell)
     os._exit(0)
 
 

@@ -1,39 +1,29 @@
-"""The grader's side of running students' code: starting the runner, and watching each job's time and memory."""
+"""Starting a process for each student, in a scratch folder, and stopping those that go past their limits."""
 
+import errno
 import json
 import os
 import site
+import socket
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 import psutil
 
 from dmlab.grading.run.confine import cache_folder
+from dmlab.grading.run.process import Limits, Stopped, StudentProcess
+from dmlab.locale import _
 
 POLL = 0.1
-MOST_THREADS, MOST_SCRATCH_FILES, LARGEST_SCRATCH = 64, 5_000, 512 * 2**20
-LARGEST_EVENTS = 64 * 2**20
-# Processor time decides, so that a busy machine changes no mark. The clock only catches cells that sleep.
-CLOCK_FACTOR = 4
+START_SECONDS = 300  # a first start also compiles the methods and lists the fonts
 _KEPT_VARIABLES = ("SYSTEMROOT", "LD_LIBRARY_PATH", "PYTHONPATH", "OPENBLAS_CORETYPE", "NUMBA_CACHE_DIR")
-
-TOO_LONG, TOO_BIG, CRASHED = "too long", "too big", "crashed"
-
-
-@dataclass(frozen=True)
-class Limits:
-    confined: bool = True
-    seconds: float = 30  # of processor time per cell
-    memory: int = 2 * 2**30  # bytes, beyond what the libraries take
 
 
 class RunnerError(OSError):
@@ -57,166 +47,129 @@ def _environment(home: Path) -> dict[str, str]:
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "JOBLIB_MULTIPROCESSING": "0",
         "NBGRADER_EXECUTION": "autograde",
+        "DMLAB_GRADER": "1",
+        "MALLOC_ARENA_MAX": "1",  # or each thread would reserve 64 MB of the memory that is allowed
         "PYTHONHASHSEED": "0",
         "PYTHONUSERBASE": site.getuserbase(),
     }
 
 
 class Sandbox:
-    """Runs one job at a time, each in a new process and a new scratch folder."""
+    """Any number of threads may use it at once. `preparation` is what a forking runner does ahead for all."""
 
-    def __init__(self, rehearsal: dict[str, Any], limits: Limits) -> None:
-        self.limits, self._closed = limits, False
+    def __init__(self, preparation: dict[str, Any], limits: Limits) -> None:
+        self.preparation, self.limits = preparation, limits
         self._folder = TemporaryDirectory(prefix="dmlab-", ignore_cleanup_errors=True)
         self.home = Path(self._folder.name)
-        (self.home / "rehearsal.json").write_text(json.dumps(rehearsal))
-        self._answers: SimpleQueue[bytes] = SimpleQueue()
-        self._server = self._start(stdin=subprocess.PIPE, stdout=subprocess.PIPE) if can_fork() else None
-        if self._server:
-            threading.Thread(target=self._listen, args=(self._server.stdout,), daemon=True).start()
+        self._lock, self._closed, self._hangs = threading.Lock(), threading.Event(), False
+        self._running: dict[StudentProcess, subprocess.Popen[bytes]] = {}  # with the runner that it came from
+        self._server = self._start_server() if can_fork() else None
+        threading.Thread(target=self._watch, daemon=True).start()
 
-    def _start(self, *arguments: Path, **streams: Any) -> subprocess.Popen[bytes]:
-        command = [sys.executable, "-P", "-m", "dmlab.grading.run.runner", "rehearsal.json", *map(str, arguments)]
+    def _start(self, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+        command = [sys.executable, "-P", "-m", "dmlab.grading.run.runner", *arguments]
         with (self.home / "log").open("ab") as log:
-            return subprocess.Popen(
-                command, cwd=self.home, env=_environment(self.home), stderr=log, bufsize=0, **streams
-            )
+            return subprocess.Popen(command, cwd=self.home, env=_environment(self.home), stderr=log, **options)
 
-    def _listen(self, stream: IO[bytes]) -> None:
-        with stream:
-            for line in stream:
-                self._answers.put(line)
-        self._answers.put(b"")
+    def _start_server(self) -> tuple[subprocess.Popen[bytes], socket.socket]:
+        ours, theirs = socket.socketpair()
+        with theirs:
+            server = self._start(json.dumps(self.preparation), stdin=theirs, stdout=subprocess.DEVNULL, process_group=0)
+        return server, ours
 
-    def _failure(self) -> RunnerError:
-        log = self.home / "log"
-        return RunnerError("The grader's runner stopped.\n" + (log.read_text()[-2000:] if log.exists() else ""))
-
-    def _answer(self, timeout: float | None = None) -> int | None:
-        try:
-            line = self._answers.get(timeout=timeout)
-        except Empty:
-            return None
-        if not line:
-            self._answers.put(b"")
-            raise self._failure()
-        return int(line)
-
-    def close(self) -> None:
-        self._closed = True
-        if self._server:
-            self._server.kill()  # its child goes with it
-            self._server.wait()
-            self._server.stdin.close()  # type: ignore[union-attr]
-        self._folder.cleanup()
+    def _spawn(self, stack: ExitStack) -> tuple[subprocess.Popen[bytes], IO[bytes], IO[bytes]]:
+        """The runner, and the two ends by which to talk to the student's process."""
+        if self._server is None:
+            runner = self._start(stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            stack.callback(runner.wait)
+            stack.callback(runner.kill)
+            assert runner.stdin and runner.stdout
+            return runner, runner.stdin, runner.stdout
+        if self._server[0].poll() is not None:
+            self._server[1].close()
+            self._server = self._start_server()
+        (its_input, requests), (replies, its_output) = os.pipe(), os.pipe()
+        with suppress(OSError):  # it has just died, and the first request will say so
+            socket.send_fds(self._server[1], [b"."], [its_input, its_output])
+        os.close(its_input)
+        os.close(its_output)
+        return self._server[0], os.fdopen(requests, "wb"), os.fdopen(replies, "rb")
 
     @contextmanager
-    def _process(self, folder: Path) -> Iterator[tuple[int, Callable[[], bool]]]:
-        """A job's process id, and a function that waits a moment and tells whether it has ended. Stops it on exit."""
-        if self._server is None:
-            process = self._start(folder, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
-
-            def has_exited() -> bool:
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(POLL)
-                return process.returncode is not None
-
-            try:
-                yield process.pid, has_exited
-            finally:
-                _kill_family(process.pid)
-                process.wait()
-            return
-
-        requests, statuses = self._server.stdin, list[int | None]([None])
-        assert requests is not None
-
-        def has_ended() -> bool:
-            statuses[0] = self._answer(POLL)
-            return statuses[0] is not None
-
-        with suppress(BrokenPipeError):  # the answer says why
-            requests.write(json.dumps(str(folder)).encode())
-        child = self._answer() or 0
-        try:
-            yield child, has_ended
-        finally:
-            if statuses[0] is None and not self._closed:
-                _kill_family(child)
-                self._answer()
-
-    def run(self, job: dict[str, Any], files: dict[str, bytes]) -> tuple[list[Any], str | None]:
-        """One event per cell that finished, and why the next did not, if it did not."""
-        with TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True) as name:
-            folder = Path(name)
+    def process(self, files: dict[str, bytes], language: str) -> Iterator[StudentProcess]:
+        with ExitStack() as stack:
+            scratch = Path(stack.enter_context(TemporaryDirectory(dir=self.home, ignore_cleanup_errors=True)))
             for path, content in files.items():
-                with suppress(OSError):  # a student's file whose name this system does not allow
-                    (folder / "scratch" / path).parent.mkdir(parents=True, exist_ok=True)
-                    (folder / "scratch" / path).write_bytes(content)
+                _write(scratch / path, content)
+            with self._lock:
+                if self._closed.is_set() or self._hangs:
+                    raise self._failure()
+                runner, requests, replies = self._spawn(stack)
+                student = StudentProcess(requests, replies, scratch, self.limits)
+                self._running[student] = runner
+            stack.callback(self._running.pop, student)
+            stack.callback(student.close)
             limits = {"confined": self.limits.confined, "memory": self.limits.memory}
-            (folder / "job.json").write_text(json.dumps(job | limits))
-            with (folder / "events").open("wb+", buffering=0) as stream:
-                with self._process(folder) as (pid, has_ended):
-                    cause = self._watch(pid, has_ended, stream, folder / "scratch", len(job["cells"]))
-                stream.seek(0)
-                lines = stream.read(LARGEST_EVENTS).split(b"\n")[:-1]
-        if not lines:
-            raise self._failure()
-        events = []
-        with suppress(ValueError, RecursionError):
-            for line in lines[1 : len(job["cells"]) + 1]:
-                events.append(json.loads(line))
-        return events, None if len(events) == len(job["cells"]) else cause
+            try:
+                student.has_started(student.ask("start", scratch=str(scratch), language=language, **limits))
+            except (Stopped, psutil.Error):
+                raise self._failure() from None
+            try:
+                yield student
+            except Stopped:
+                if self._closed.is_set() or (self._server and _has_ended(runner)):  # it took the student's with it
+                    raise self._failure() from None
+                raise
 
-    def _watch(self, pid: int, has_ended: Callable[[], bool], stream: IO[bytes], scratch: Path, cells: int) -> str:
-        lines, since, least_memory = 0, (0.0, 0.0), 0
-        while not has_ended():
-            if self._closed:
-                raise self._failure()
-            seconds, memory, threads = _usage(pid)
-            # At most one line per cell counts as progress, whatever the student's code writes there.
-            if (seen := min(lines + stream.read(LARGEST_EVENTS).count(b"\n"), cells + 1)) > lines:
-                lines, since, least_memory = seen, (seconds, time.monotonic()), least_memory or memory
-            if not lines:  # still starting
-                continue
-            if (
-                seconds - since[0] > self.limits.seconds
-                or time.monotonic() - since[1] > CLOCK_FACTOR * self.limits.seconds
-            ):
-                return TOO_LONG
-            if memory > least_memory + self.limits.memory or threads > MOST_THREADS or _is_overfull(scratch):
-                return TOO_BIG
-        return CRASHED
+    def _watch(self) -> None:
+        while not self._closed.wait(POLL):
+            for student, runner in list(self._running.items()):
+                if student.process:
+                    student.watch()
+                elif time.monotonic() - student.created > START_SECONDS:
+                    self._hangs = True
+                    _kill(runner)
+
+    def _failure(self) -> RunnerError:
+        if self._hangs:
+            return RunnerError(_("The grader's runner did not start within {seconds} s.").format(seconds=START_SECONDS))
+        log = self.home / "log"
+        last_words = log.read_text("utf-8", "replace")[-2000:] if log.exists() else ""
+        return RunnerError(_("The grader's runner stopped.") + "\n" + last_words)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed.set()
+        for student, runner in list(self._running.items()):
+            student.kill()
+            _kill(runner)
+        if self._server:
+            server, requests = self._server
+            requests.close()
+            if not _has_ended(server):  # still warming up
+                _kill(server)
+            server.wait()
+        self._folder.cleanup()
 
 
-def _family(pid: int) -> list[psutil.Process]:
-    """A process and its descendants: on Windows, a virtual environment's python is only a launcher."""
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as error:  # a student's file may have a name that this system does not allow
+        if error.errno == errno.ENOSPC:
+            raise
+
+
+def _has_ended(runner: subprocess.Popen[bytes]) -> bool:
+    with suppress(subprocess.TimeoutExpired):
+        runner.wait(POLL)
+    return runner.returncode is not None
+
+
+def _kill(runner: subprocess.Popen[bytes]) -> None:
+    """With its descendants: on Windows, a virtual environment's python is only a launcher."""
     with suppress(psutil.Error):
-        return [psutil.Process(pid), *psutil.Process(pid).children(recursive=True)]
-    return []
-
-
-def _usage(pid: int) -> tuple[float, int, int]:
-    seconds, memory, threads = 0.0, 0, 0
-    for process in _family(pid):
-        with suppress(psutil.Error), process.oneshot():
-            seconds += sum(process.cpu_times()[:2])
-            memory, threads = memory + process.memory_info().rss, threads + process.num_threads()
-    return seconds, memory, threads
-
-
-def _kill_family(pid: int) -> None:
-    for process in _family(pid):
-        with suppress(psutil.Error):
+        for process in psutil.Process(runner.pid).children(recursive=True) if runner.poll() is None else ():
             process.kill()
-
-
-def _is_overfull(scratch: Path) -> bool:
-    count = size = 0
-    for parent, folders, names in os.walk(scratch):
-        count += len(folders) + len(names)
-        if count > MOST_SCRATCH_FILES or parent.count(os.sep) > 100:
-            return True
-        with suppress(OSError):
-            size += sum(os.lstat(os.path.join(parent, name)).st_size for name in names)
-    return size > LARGEST_SCRATCH
+    runner.kill()

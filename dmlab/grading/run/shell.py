@@ -1,5 +1,6 @@
 """Running cells in an IPython shell, as a kernel would but without its start-up. This is the student's process."""
 
+import ast
 import builtins
 import io
 import os
@@ -8,18 +9,19 @@ import sys
 import traceback
 import warnings
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
+from IPython.core.error import UsageError
+from IPython.core.inputtransformer2 import TransformerManager
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from dmlab.kit import Exercise
-from dmlab.kit.checks.verdict import Verdict
 from dmlab.locale import _
 
 TEXT_PER_CELL = 50_000  # characters kept
@@ -27,6 +29,9 @@ FLOOD = 20_000_000  # characters after which printing raises
 DISPLAYS_PER_NOTEBOOK = 20_000_000  # characters of figures and tables
 SHOWN_TYPES = ("text/plain", "text/html", "image/png", "image/jpeg")
 _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+_DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
+# What fails here but may have worked on the student's computer: a library, a file, a magic, input(), a new process.
+_OBSTACLES = (ImportError, FileNotFoundError, UsageError, EOFError, PermissionError)
 
 
 class _Stream(io.TextIOBase):
@@ -56,12 +61,27 @@ class _Displays(DisplayPublisher):
         pass
 
 
+@dataclass
+class _Cell:
+    is_own: bool
+    skipped: Collection[int]  # the statements at which an earlier run of the cell had to be stopped
+    announce: Callable[[int], None]
+    failures: list[tuple[BaseException, int | None, str]] = field(default_factory=list)
+
+    def runs(self, number: int, statement: ast.stmt) -> bool:
+        """After a statement that was stopped, only definitions run: the rest would probably be stopped too."""
+        is_before = all(number < stopped for stopped in self.skipped)
+        return is_before or (number not in self.skipped and isinstance(statement, _DEFINITIONS))
+
+
 class Shell(InteractiveShell):
     """Collects each cell's outputs, within limits, and declines what has no place in grading."""
 
     outputs: list[dict[str, Any]]
     declined: list[str]
     printed = displayed = 0
+    has_met_obstacle = False
+    _cell: "_Cell | None" = None
 
     @classmethod
     def create(cls) -> "Shell":
@@ -81,6 +101,9 @@ class Shell(InteractiveShell):
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
+
+    def enable_matplotlib(self, gui: Any = None) -> Any:
+        return super().enable_matplotlib("inline")
 
     def ask_exit(self) -> None:
         raise SystemExit("exit()")
@@ -116,23 +139,65 @@ class Shell(InteractiveShell):
         elif kind == "execute_result":  # it may be a test's partial credit
             self.outputs.append({"output_type": kind, "data": {"text/plain": data.get("text/plain", "")[:200]}})
 
-    def run(self, source: str, draw: bool, lenient: str = "") -> dict[str, Any]:
-        """Run one cell, and give its outputs with the proof that a check ran, if one did."""
+    def run(
+        self,
+        source: str,
+        is_own: bool = False,
+        skipped: Collection[int] = (),
+        announce: Callable[[int], None] = lambda _statement: None,
+    ) -> dict[str, Any]:
+        """Run one cell. Only the student's own draw figures, and go on after an obstacle."""
         self.outputs, self.declined, self.printed = [], [], 0
-        os.environ["DMLAB_DRAW"] = str(int(draw))
+        os.environ["DMLAB_DRAW"] = str(int(is_own))
         sys.stdout, sys.stderr = _Stream(self, "stdout"), _Stream(self, "stderr")
-        result, failed_import = Shell.run_cell(self, source), ""
-        if lenient and isinstance(result.error_in_exec, ImportError):  # a library that only the student has
-            failed_import, result = str(result.error_in_exec), Shell.run_cell(self, lenient)
-        if (error := result.error_before_exec or result.error_in_exec) is not None:
-            self.outputs.append(_error_output(error))
-        verdict = result.result.record() | {"message": str(result.result)} if type(result.result) is Verdict else None
+        if not is_own:  # a student's own hooks could blank a test
+            self.ast_transformers.clear()
+            self.input_transformers_post.clear()
+            self.input_transformers_cleanup[:] = TransformerManager().cleanup_transforms
+        cell = self._cell = _Cell(is_own, skipped, announce)
+        reserve = bytes(2**24)  # given back below, so that a cell that took all the memory can still be reported
+        result = Shell.run_cell(self, source)
+        del reserve
+        if result.error_before_exec is not None:
+            cell.failures.append((result.error_before_exec, None, ""))
+        self.outputs += [_error_output(error) for error, _number, _text in cell.failures[:5]]
         return {
             "outputs": self.outputs,
             "declined": self.declined[:20],
-            "failed_import": failed_import,
-            "verdict": verdict,
+            "flooded": self.printed > FLOOD,
+            "exhausted": [number for error, number, _text in cell.failures if isinstance(error, MemoryError)],
+            "obstacles": [
+                [type(error).__name__, str(error)[:100], text]
+                for error, _number, text in cell.failures
+                if isinstance(error, _OBSTACLES)
+            ],
         }
+
+    async def run_ast_nodes(
+        self,
+        nodelist: list[ast.stmt],
+        cell_name: str,
+        interactivity: Any = "last_expr",
+        compiler: Any = compile,
+        result: Any = None,
+    ) -> bool:
+        """One statement at a time, so that the grader knows which one hangs, and one that fails can be passed over."""
+        cell, self._cell = self._cell, None
+        if cell is None:  # a cell that a magic runs inside another
+            return bool(await super().run_ast_nodes(nodelist, cell_name, interactivity, compiler, result))
+        for number, statement in enumerate(nodelist):
+            if not cell.runs(number, statement):
+                continue
+            cell.announce(number)
+            shown = interactivity if statement is nodelist[-1] else "none"
+            await super().run_ast_nodes([statement], cell_name, shown, compiler, result)
+            if (error := result.error_before_exec or result.error_in_exec) is not None:
+                result.error_in_exec = result.error_before_exec = None
+                cell.failures.append((error, number, ast.unparse(statement)))
+                self.has_met_obstacle |= isinstance(error, _OBSTACLES)
+                if not (cell.is_own and self.has_met_obstacle) or isinstance(error, MemoryError):
+                    break
+        return bool(cell.failures)
 
 
 def _error_output(error: BaseException) -> dict[str, Any]:
@@ -147,32 +212,3 @@ def seed_everything() -> None:
     random.seed(0)
     np.random.seed(0)
     np.random.bit_generator.randbits = random.Random(0).getrandbits  # type: ignore[attr-defined]
-
-
-def checker_snapshot(shell: Shell) -> Callable[[], None]:
-    """Gives a function that undoes changes to the checker and to the shell's hooks, to call before each check."""
-    modules = [
-        module
-        for name, module in sys.modules.items()
-        if name == "dmlab" or name.startswith(("dmlab.exercises", "dmlab.kit.checks"))
-    ]
-    members = [item for module in modules for item in vars(module).values()]
-    owned = [
-        m for m in members if isinstance(m, Exercise) or (isinstance(m, type) and m.__module__.startswith("dmlab"))
-    ]
-    saved = [(owner, dict(vars(owner))) for owner in {id(item): item for item in (*modules, *owned)}.values()]
-    hooks = (shell.ast_transformers, shell.input_transformers_cleanup, shell.input_transformers_post)
-    saved_hooks = [(hook, list(hook)) for hook in hooks]
-
-    def restore() -> None:
-        for owner, attributes in saved:
-            current = vars(owner)
-            for name in [name for name in current if name not in attributes and callable(current[name])]:
-                delattr(owner, name)
-            for name, value in attributes.items():
-                if current.get(name) is not value:
-                    setattr(owner, name, value)
-        for hook, content in saved_hooks:
-            hook[:] = content
-
-    return restore

@@ -3,30 +3,41 @@
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from copy import deepcopy
+from functools import cache
+from importlib import import_module
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
-# Dotted prefixes, of modules or of functions, that no exercise may call.
-FINISHED = (
-    "dmlab.",
-    "kmedoids.",
-    "prince.",
-    "scipy.cluster.",
-    "sklearn.cluster.",
-    "sklearn.decomposition.",
-    "sklearn.tree.",
-)
+from dmlab.kit.checks.guard import off_the_clock
+
 _ENGINE = "dmlab.kit.checks."
 _HARMLESS = ("dmlab.data.", "dmlab.locale.", "dmlab.__getattr__", "importlib.", "_frozen_importlib")
 
 
-def lend(reference: Callable[..., Any]) -> Callable[..., Any]:
-    """A right version of an earlier function, which a later answer may call freely."""
+def lend(module: str, name: str) -> Callable[..., Any]:
+    """The right version of an earlier exercise of a shipped chapter, which a later answer may call freely."""
 
     def lent_function(*arguments: Any, **keywords: Any) -> Any:
-        return reference(*arguments, **keywords)
+        watcher = sys.getprofile()
+        sys.setprofile(None)
+        try:
+            return ready_reference(module, name)(*arguments, **keywords)
+        finally:
+            sys.setprofile(watcher)
 
     return lent_function
+
+
+@cache
+def ready_reference(module: str, name: str) -> Callable[..., Any]:
+    """Imported and compiled at its first use: most students' processes never need it."""
+    with off_the_clock():
+        declared = vars(import_module(module)).values()
+        exercise = next(item for item in declared if hasattr(item, "reference") and item.name == name)
+        for arguments in exercise.stated.values():
+            exercise.reference(*deepcopy(list(arguments.values())))
+    return exercise.reference
 
 
 def _name(frame: FrameType) -> str:
@@ -37,7 +48,7 @@ class Watch:
     """Records in `found` the first finished method that a watched call uses."""
 
     def __init__(self, function: Any, finished: tuple[str, ...], allowed: tuple[str, ...]) -> None:
-        self.finished, self.allowed = FINISHED + finished, _HARMLESS + allowed
+        self.finished, self.allowed = finished, _HARMLESS + allowed
         # Compiled functions make no Python call to observe, so they are looked for by name.
         compiled = (f"{item.__module__}.{item.__name__}" for item in _mentioned(function) if _is_compiled(item))
         self.found = next(filter(self._forbids, compiled), None)
@@ -48,10 +59,10 @@ class Watch:
     def _observe(self, frame: FrameType, event: str, argument: Any) -> None:
         if self.found or event not in ("call", "c_call"):
             return
-        name = _name(frame) if event == "call" else f"{argument.__module__}.{argument.__name__}"
+        name = _name(frame) if event == "call" else f"{argument.__module__ or 'builtins'}.{argument.__qualname__}"
         if self._forbids(name):
             callers = [_name(caller) for caller, _line in traceback.walk_stack(frame)]
-            if not any(caller.startswith(self.allowed) or caller.endswith(".lent_function") for caller in callers):
+            if not any(caller.startswith(self.allowed) for caller in callers):
                 # As the student would write it: numpy.cov rather than numpy.lib._function_base_impl.cov.
                 self.found = ".".join(part for part in name.split(".") if part != "lib" and not part.startswith("_"))
 

@@ -1,22 +1,22 @@
 """Exercises whose answer is a function."""
 
-import sys
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from copy import deepcopy
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from dmlab.kit.checks.borrowing import Watch, lend
-from dmlab.kit.checks.exercise import Exercise, Mistake, Namespace
+from dmlab.errors import InputError
+from dmlab.kit.checks.answers import Answers, Trial, call_by_position
+from dmlab.kit.checks.exercise import Exercise
 from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded
 from dmlab.kit.checks.values import close, plain, shape, shown, size
 from dmlab.kit.checks.verdict import Block, Verdict
-from dmlab.locale import N_, _
+from dmlab.kit.diagnosis.known import Mistake
+from dmlab.locale import N_, _, ngettext
+from dmlab.subject import subject
 
 Arguments = dict[str, Any]
 EXAMPLE, GENERATED = N_("the chapter's example"), N_("generated cases")
@@ -30,8 +30,7 @@ class Case:
     hidden: bool
 
     def call(self, function: Callable[..., Any]) -> Any:
-        # By position, so that the student may rename the parameters.
-        return function(*deepcopy(list(self.arguments.values())))
+        return call_by_position(function, list(self.arguments.values()))
 
 
 class Coding(Exercise):
@@ -39,10 +38,10 @@ class Coding(Exercise):
 
     A case is a dict of arguments, in the function's order. Each group of cases is one check, worth an equal share.
 
-    generate  draws one small case from a RandomState
+    generate  draws one small case from a RandomState; `draws` of them are visible, and as many are added for grading
     same      whether two plain results are equivalent (default: `close`)
     accepts   a second chance, `accepts(result, **arguments)`, where several results are right, as on a tie
-    uses      earlier exercises whose functions the answer may call; right versions stand in for them
+    uses      earlier exercises whose functions the answer may call; right versions stand in for shipped ones
     finished  further dotted prefixes that would do the student's work; `allowed` exempts building blocks
     returns   names for the parts of a result that is a tuple
     endless   what to suggest when the answer does not end
@@ -55,13 +54,13 @@ class Coding(Exercise):
         *,
         example: Arguments,
         generate: Callable[[np.random.RandomState], Arguments],
-        hints: Sequence[str],
+        hints: Sequence[str] = (),
         edges: Mapping[str, Arguments] | None = None,
         same: Callable[[Any, Any], bool] = close,
         accepts: Callable[..., bool] | None = None,
         uses: Sequence["Coding"] = (),
-        finished: tuple[str, ...] = (),
-        allowed: tuple[str, ...] = (),
+        finished: Sequence[str] = (),
+        allowed: Sequence[str] = (),
         returns: tuple[str, ...] = (),
         endless: str = N_("Look for a loop whose condition never becomes false."),
         draws: int = 8,
@@ -70,100 +69,139 @@ class Coding(Exercise):
         self.reference, self.generate, self.draws = reference, generate, draws
         self.stated = {EXAMPLE: example, **(edges or {})}
         self.same, self.accepts, self.uses = same, accepts, tuple(uses)
-        self.finished, self.allowed, self.returns, self.endless = finished, allowed, returns, endless
+        self.finished, self.allowed = _prefixes(finished), _prefixes(allowed)
+        self.returns, self.endless = returns, endless
+        self.in_shipped_chapter = not self.is_private  # there, the subject's finished methods are banned too
         self._cases: dict[int | None, list[Case]] = {}
+        self._mistaken: dict[tuple[int, int | None], list[Outcome]] = {}
 
     def prepare(self, seed: int | None = None) -> list[Case]:
         if seed not in self._cases:
-            drawn = [(group, arguments, False) for group, arguments in self.stated.items()]
-            for stream in [0] if seed is None else [0, 1 + seed % (2**32 - 1)]:
-                rng = np.random.RandomState([zlib.crc32(self.name.encode()), stream])
-                drawn += [(GENERATED, self.generate(rng), stream > 0) for _draw in range(self.draws)]
-            for earlier in self.uses:  # so that their right versions compile now, and not on the student's clock
-                earlier.prepare(seed)
-            self._cases[seed] = [
-                Case(group, arguments, plain(self.reference(*deepcopy(list(arguments.values())))), hidden)
-                for group, arguments, hidden in drawn
-            ]
+            with quietly():
+                self._cases[seed] = self.draw_cases(seed)
         return self._cases[seed]
 
-    def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
-        function = namespace.get(self.name)
-        if function is None:
-            advice = _("There is no function `{name}` yet. Run the cell that defines it, then this one.")
-            return Verdict(self.name, "not_attempted", blocks=[advice.format(name=self.name)])
-        if not callable(function):
-            advice = _("`{name}` is no longer a function: a variable took its name. Rename that variable.")
-            return Verdict(self.name, "wrong", blocks=[advice.format(name=self.name)])
-        with quietly(), _replaced(namespace, {"exit": sys.exit, "quit": sys.exit}):
-            cases = self.prepare(seed)
-            with _replaced(namespace, self._right_versions()):
-                verdict, ended = self._try(function, cases)
-            if self.uses and verdict.status == "wrong" and ended:
-                # The student's own earlier functions may be right too, with extras that this answer relies on.
-                with_own, _ended = self._try(function, cases)
-                return with_own if with_own.share > verdict.share else verdict
-        return verdict
+    def draw_cases(self, seed: int | None) -> list[Case]:
+        drawn = [(group, arguments, False) for group, arguments in self.stated.items()]
+        for stream in [0] if seed is None else [0, 1 + seed % (2**32 - 1)]:
+            rng = np.random.RandomState([zlib.crc32(self.name.encode()), stream])
+            drawn += [(GENERATED, self.generate(rng), stream > 0) for _draw in range(self.draws)]
+        for group, arguments, _hidden in drawn:
+            if not isinstance(arguments, Mapping):
+                problem = _("A case of `{name}` ({group}) is not a dict of arguments: {value}.")
+                raise InputError(problem.format(name=self.name, group=_(group), value=shown(plain(arguments), 80)))
+        cases = [Case(group, dict(arguments), None, hidden) for group, arguments, hidden in drawn]
+        return [replace(case, expected=plain(case.call(self.reference))) for case in cases]
 
-    def _right_versions(self) -> Namespace:
-        lent: Namespace = {}
+    def mistaken(self, mistake: Mistake, seed: int | None = None) -> list[Outcome]:
+        """What a known mistake gives on each case."""
+        key = self.mistakes.index(mistake), seed
+        if key not in self._mistaken:
+            calls = [partial(case.call, mistake.run) for case in self.prepare(seed)]
+            with quietly():  # an instructor's may be an endless loop, whereas ours may have to be compiled
+                self._mistaken[key] = run_guarded(calls) if self.is_private else list(map(attempt, calls))
+        return self._mistaken[key]
+
+    def rehearse(self, seed: int | None = None) -> None:
+        self.prepare(seed)
+        for mistake in self.mistakes:
+            self.mistaken(mistake, seed)
+
+    @property
+    def lent(self) -> dict[str, str]:
+        """The earlier functions that have a right version to stand in, with the module of each."""
+        lent: dict[str, str] = {}
         for earlier in self.uses:
-            lent |= {**earlier._right_versions(), earlier.name: lend(earlier.reference)}
+            lent |= earlier.lent | ({} if earlier.is_private else {earlier.name: earlier.home})
         return lent
 
-    def _try(self, function: Callable[..., Any], cases: list[Case]) -> tuple[Verdict, bool]:
-        watch = Watch(function, self.finished, self.allowed)
-        calls: list[Callable[[], Any]] = [partial(case.call, function) for case in cases]
-        for watched in (0, len(self.stated)):  # watching is slow: the example and one generated case are enough
-            calls[watched] = partial(watch.call, calls[watched])
-        outcomes = run_guarded(calls)
-        if watch.found:
+    def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
+        """With right versions of the earlier functions, and with the student's own: the better verdict counts.
+
+        Their own may be right too, with extras that this answer relies on. Those known to be right are tried first,
+        which spares loading the library.
+        """
+        if not self.lent:
+            return self._try(answers, seed, {})[0]
+        own = self._try(answers, seed, {})[0] if all(name in answers.passed for name in self.lent) else None
+        if own and own.status == "right":
+            return own
+        verdict, ended = self._try(answers, seed, self.lent)
+        if not own and verdict.status == "wrong" and ended:
+            own = self._try(answers, seed, {})[0]
+        return own if own and own.share > verdict.share else verdict
+
+    def _try(self, answers: Answers, seed: int | None, lent: dict[str, str]) -> tuple[Verdict, bool]:
+        """The verdict, and whether every call ended."""
+        cases = self.prepare(seed)
+        # Watching is slow: the example and the last visible case are enough.
+        watched = {0, sum(not case.hidden for case in cases) - 1}
+        finished = self.finished + (subject().finished if self.in_shipped_chapter else ())
+        arguments = [list(case.arguments.values()) for case in cases]
+        response = answers.run(Trial(self.name, arguments, sorted(watched), finished, self.allowed, lent))
+        if not response.is_defined:
+            advice = _("There is no function `{name}` yet. Run the cell that defines it, then this one.")
+            return Verdict(self.name, "not_attempted", blocks=[advice.format(name=self.name)]), False
+        if not response.outcomes:
+            advice = _("`{name}` is no longer a function: a variable took its name. Rename that variable.")
+            return Verdict(self.name, "wrong", blocks=[advice.format(name=self.name)]), False
+        if response.borrowed:
             reason = _(
-                "Your answer calls `{method}`, which does the work for you. "
-                "This exercise is to write the method yourself, with Python and NumPy."
+                "Your answer calls `{method}`, which does the work for you. This exercise is to write it yourself."
             )
-            return Verdict(self.name, "refused", blocks=[reason.format(method=watch.found)]), True
-        return self.assess(cases, outcomes), not outcomes[-1].endless
+            blocks = [reason.format(method=response.borrowed)]
+            return Verdict(self.name, "refused", blocks=blocks, signature=response.borrowed), True
+        return self.assess(cases, list(response.outcomes)), not response.outcomes[-1].endless
 
     def assess(self, cases: list[Case], outcomes: list[Outcome]) -> Verdict:
         """The verdict on what an answer gave. Cases that were never reached count as failed."""
-        if all(isinstance(outcome.error, NotImplementedError) for outcome in outcomes):
+        if all(outcome.error == "NotImplementedError" for outcome in outcomes):
             advice = _("Replace `raise NotImplementedError()` with your code, run that cell, then run this one.")
+            if own := [f"`{earlier.name}`" for earlier in self.uses if earlier.is_private]:
+                advice += " " + _("If you call {names}, answer that first.").format(names=", ".join(own))
             return Verdict(self.name, "not_attempted", blocks=[advice])
         tried = list(zip(cases, outcomes, strict=False))
         failures = [(case, outcome) for case, outcome in tried if not self._is_right(case, outcome)]
-        groups = [*self.stated, GENERATED]
+        groups = list(dict.fromkeys(case.group for case in cases))
         failed = {case.group for case, _outcome in failures} | {case.group for case in cases[len(outcomes) :]}
         passed = [group for group in groups if group not in failed]
-        tally = _("{passed} of {total} checks pass").format(passed=len(passed), total=len(groups))
+        tally = ngettext("{passed} of {total} checks passes", "{passed} of {total} checks pass", len(passed))
+        tally = tally.format(passed=len(passed), total=len(groups))
         if not failed:
             return Verdict(self.name, "right", 1.0, tally=tally)
 
         blocks: list[Block] = []
-        results = [outcome.value for outcome in outcomes if outcome.error is None and not outcome.endless]
+        results = [outcome.value for outcome in outcomes if not (outcome.error or outcome.endless)]
         if passed and len(results) > 2 and all(close(result, results[0]) for result in results):
             passed, tally = [], ""
             blocks.append(_("Your function gives the same result whatever its arguments are, which earns nothing."))
         elif passed:
             blocks.append(_("Right on: {groups}.").format(groups="; ".join(map(_, passed))))
-        mistake = next((known for known in self.mistakes if self._behaves_like(known, failures + tried)), None)
-        case, outcome = min(failures, key=_reading_effort)
+        seed = next((seed for seed, drawn in self._cases.items() if drawn is cases), None)
+        mistake = next(
+            (known for known in self.mistakes if self._behave_alike(tried, self.mistaken(known, seed))), None
+        )
+        case, outcome = min(failures or [(cases[len(outcomes)], Outcome(endless=True))], key=_reading_effort)
         blocks += self._describe(case, outcome, explained=mistake is not None)
-        if mistake:
-            blocks.append(_(mistake.message))
-        return Verdict(self.name, "wrong", len(passed) / len(groups), blocks, tally, mistake.name if mistake else None)
+        diagnosis = mistake.diagnosis if mistake else None
+        if diagnosis:
+            blocks.append(diagnosis.text)
+        if own := [f"`{earlier.name}`" for earlier in self.uses if earlier.is_private]:
+            blocks.append(_("It was run with your own {names}, so get that right first.").format(names=", ".join(own)))
+        return Verdict(
+            self.name, "wrong", len(passed) / len(groups), blocks, tally, diagnosis, _signature(case, outcome)
+        )
 
     def _is_right(self, case: Case, outcome: Outcome) -> bool:
-        if outcome.error is not None or outcome.endless:
+        if outcome.error or outcome.endless:
             return False
         if _holds(self.same, outcome.value, case.expected):
             return True
         return self.accepts is not None and _holds(self.accepts, outcome.value, **case.arguments)
 
-    def _behaves_like(self, mistake: Mistake, tried: list[tuple[Case, Outcome]]) -> bool:
-        for case, outcome in tried:
-            mistaken = attempt(partial(case.call, mistake.run))
-            if outcome.endless or type(outcome.error) is not type(mistaken.error):
+    def _behave_alike(self, tried: list[tuple[Case, Outcome]], others: list[Outcome]) -> bool:
+        for (case, outcome), mistaken in zip(tried, others, strict=False):
+            if (outcome.endless, outcome.error) != (mistaken.endless, mistaken.error):
                 return False
             alike = close(outcome.value, mistaken.value) or _holds(self.same, outcome.value, mistaken.value)
             if not (alike or (self._is_right(case, outcome) and self._is_right(case, mistaken))):
@@ -173,14 +211,14 @@ class Coding(Exercise):
     def _describe(self, case: Case, outcome: Outcome, explained: bool) -> list[Block]:
         if case.hidden:
             return [_("It fails on one of the further cases drawn for grading, which are like the generated ones.")]
-        rows: list[tuple[str, ...]] = [(f"`{name}`", shown(plain(value))) for name, value in case.arguments.items()]
+        rows: list[tuple[str, ...]] = [(f"`{name}`", _shown_argument(value)) for name, value in case.arguments.items()]
         lead = _("Smallest case that fails ({group}):").format(group=_(case.group))
         if outcome.endless:
             return [lead, rows, _("Your function did not end, so it was stopped.") + " " + _(self.endless)]
-        if outcome.error is not None:
-            rows.append((_("error"), f"{type(outcome.error).__name__}: {outcome.error}"[:400]))
+        if outcome.error:
+            rows.append((_("error"), f"{outcome.error}: {outcome.message}"))
             rows += [(_("at the line"), outcome.line)] * bool(outcome.line)
-            if isinstance(outcome.error, RecursionError) and not explained:
+            if outcome.error == "RecursionError" and not explained:
                 return [lead, rows, _("Your function calls itself without end. Does every call reach a base case?")]
             return [lead, rows]
         parts = [(_("result"), outcome.value, case.expected)]
@@ -194,6 +232,21 @@ class Coding(Exercise):
         if self.accepts:
             remarks.append(_("Where several results are right, only one of them is shown as expected."))
         return [lead, rows] if explained else [lead, rows, *remarks[:1]]
+
+
+def _prefixes(names: Sequence[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _shown_argument(value: Any) -> str:
+    return getattr(value, "__name__", "<function>") if callable(value) else shown(plain(value))
+
+
+def _signature(case: Case, outcome: Outcome) -> str:
+    if outcome.endless or outcome.error:
+        return outcome.error or "∞"
+    arguments = ", ".join(map(_shown_argument, case.arguments.values()))
+    return "" if case.hidden else f"({arguments[:80]}{'…' * (len(arguments) > 80)}) → {shown(outcome.value, 80)}"
 
 
 def _remarks_on(part: str, given: Any, expected: Any) -> list[Block]:
@@ -225,15 +278,3 @@ def _holds(test: Callable[..., Any], *arguments: Any, **keywords: Any) -> bool:
         return bool(test(*arguments, **keywords))
     except Exception:
         return False
-
-
-@contextmanager
-def _replaced(namespace: Namespace, replacements: Namespace) -> Iterator[None]:
-    before = {name: namespace[name] for name in replacements if name in namespace}
-    namespace.update(replacements)
-    try:
-        yield
-    finally:
-        for name in replacements:
-            namespace.pop(name, None)
-        namespace.update(before)

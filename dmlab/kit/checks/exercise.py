@@ -1,44 +1,101 @@
 """What every kind of exercise has: a name, hints, known mistakes, and a way to judge an answer."""
 
+import linecache
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from textwrap import dedent
+from typing import Any, Self
 
+from dmlab.errors import InputError
+from dmlab.kit.checks.answers import Answers, LocalAnswers, Namespace
+from dmlab.kit.checks.guard import quietly, run_guarded
 from dmlab.kit.checks.verdict import Verdict
+from dmlab.kit.diagnosis.known import Mistake
+from dmlab.locale import _
 
-Namespace = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Mistake:
-    """A wrong answer that can be run, and what to tell a student whose answer behaves like it."""
-
-    name: str
-    message: str
-    run: Callable[..., Any]
+_ANSWER_FILE = "<answer>"
 
 
 class Exercise(ABC):
     by_hand = False  # whether the stub is `name = ...` rather than a function body
+    encouragement = ""  # said in the notebook after a wrong answer, but not in feedback
+    imports = "import numpy as np"  # what `try_answer` runs first; a chapter puts its set-up cell's imports here
+    home: str  # the module that declares it
+
+    def __new__(cls, *_arguments: Any, **_options: Any) -> Self:
+        exercise = super().__new__(cls)
+        exercise.home = sys._getframe(1).f_globals.get("__name__", "")
+        return exercise
 
     def __init__(self, name: str, hints: Sequence[str]) -> None:
-        self.name, self.hints = name, tuple(hints)
+        if not (isinstance(name, str) and name.isidentifier() and name.isascii()):
+            problem = _("An exercise's name must be made of unaccented letters, digits and `_`; got {name!r}.")
+            raise InputError(problem.format(name=name))
+        self.name, self._hints = name, (hints,) if isinstance(hints, str) else tuple(hints)
         self.mistakes: list[Mistake] = []
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        return self._hints
+
+    @property
+    def is_private(self) -> bool:
+        """Whether it is an instructor's own, whose code students never get."""
+        return not f"{self.home}.".startswith("dmlab.exercises.")
 
     def mistake(self, message: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
         """Declare the decorated function as a known mistake. The message names the cause, then one next step."""
+        if not isinstance(message, str):
+            raise InputError(
+                _('A known mistake needs its message: write `@{name}.mistake("…")`.').format(name=self.name)
+            )
 
         def declare(function: Callable[..., Any]) -> Callable[..., Any]:
-            self.mistakes.append(Mistake(function.__name__, message, function))
+            self.mistakes.append(Mistake(function.__name__, function, message))
             return function
 
         return declare
 
-    @abstractmethod
     def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
-        """Judge the answer found in a notebook's variables. Grading passes its secret seed."""
+        """Judge the answer found among a notebook's variables."""
+        return self.examine(LocalAnswers(namespace), seed)
+
+    def try_answer(self, source: str, seed: int | None = None) -> Verdict:
+        """The verdict on an answer cell's text, in a notebook where only the set-up cell's imports have run."""
+        source, namespace = dedent(source), {"__name__": "__main__"}
+        linecache.cache[_ANSWER_FILE] = (len(source), None, source.splitlines(keepends=True), _ANSWER_FILE)
+        exec(self.imports, namespace)
+        with quietly():
+            (outcome,) = run_guarded([partial(_run_cell, source, namespace)])
+        error = _("It did not end, so it was stopped.") if outcome.endless else f"{outcome.error}: {outcome.message}"
+        verdict = self.judge(namespace, seed)
+        return after_an_error(verdict, error) if outcome.endless or outcome.error else verdict
+
+    @abstractmethod
+    def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
+        """Judge a student's answer, wherever it runs. Grading passes its secret seed."""
 
     @abstractmethod
     def prepare(self, seed: int | None = None) -> object:
-        """Work out the expected results ahead of time, so that a class's graders share them."""
+        """The expected results, worked out once."""
+
+    def rehearse(self, seed: int | None = None) -> None:
+        """Run now all of the author's code that `examine` would run, so that it only has to compare."""
+        self.prepare(seed)
+
+
+def _run_cell(source: str, namespace: Namespace) -> None:
+    exec(compile(source, _ANSWER_FILE, "exec"), namespace)
+
+
+def after_an_error(verdict: Verdict, error: str) -> Verdict:
+    """The verdict on an answer whose own cell failed. It was attempted, even if it defined nothing."""
+    if verdict.status == "right" or error.startswith("NotImplementedError"):
+        return verdict
+    cause = _("The cell that holds your answer stops with an error. {error}").format(error=error)
+    if verdict.status == "not_attempted":
+        return Verdict(verdict.exercise, "wrong", blocks=[cause], signature=error.partition(":")[0])
+    return replace(verdict, blocks=[cause, *verdict.blocks])

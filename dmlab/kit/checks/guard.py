@@ -26,12 +26,16 @@ SECONDS_PER_ANSWER = 12.0
 CLOCK_SECONDS_PER_CALL = 15.0
 
 
+_uncounted = threading.Event()
+
+
 @dataclass(frozen=True)
 class Outcome:
     """What one call gave: a plain value, an error with the student's line, or nothing in time."""
 
     value: Any = None
-    error: BaseException | None = None
+    error: str = ""  # the name of its class
+    message: str = ""
     line: str = ""
     endless: bool = False
 
@@ -62,7 +66,13 @@ def attempt(call: Callable[[], Any]) -> Outcome:
         frames = traceback.walk_tb(error.__traceback__)
         own = [(frame, number) for frame, number in frames if frame.f_globals.get("__name__") == "__main__"]
         line = linecache.getline(own[-1][0].f_code.co_filename, own[-1][1]).strip() if own else ""
-        return Outcome(error=error.with_traceback(None), line=line)
+        return Outcome(error=type(error).__name__, message=_message(error), line=line)
+
+
+def _message(error: BaseException) -> str:
+    with suppress(Exception):  # a student's own class may fail here too
+        return str(error)[:400]
+    return ""
 
 
 def _no_input(*_arguments: Any) -> str:
@@ -81,6 +91,16 @@ def quietly() -> Iterator[None]:
         builtins.input = usual_input
 
 
+@contextmanager
+def off_the_clock() -> Iterator[None]:
+    """For work that an answer sets off but is not to blame for, such as loading a function that is lent to it."""
+    _uncounted.set()
+    try:
+        yield
+    finally:
+        _uncounted.clear()
+
+
 def run_guarded(calls: Sequence[Callable[[], Any]]) -> list[Outcome]:
     """One outcome per call, up to and including the first that does not end."""
     outcomes: list[Outcome] = []
@@ -95,6 +115,9 @@ def run_guarded(calls: Sequence[Callable[[], Any]]) -> list[Outcome]:
             pass
 
     worker = threading.Thread(target=work, daemon=True)
+    # Beside a busy thread of the student's, each NumPy call would wait 5 ms to get the interpreter back.
+    usual_interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-4)
     worker.start()
     try:
         _watch(worker, outcomes)
@@ -102,6 +125,7 @@ def run_guarded(calls: Sequence[Callable[[], Any]]) -> list[Outcome]:
     finally:  # also when the student interrupts the kernel
         cancelled.set()
         _stop(worker)
+        sys.setswitchinterval(usual_interval)
     return finished if len(finished) == len(calls) else [*finished, Outcome(endless=True)]
 
 
@@ -115,7 +139,8 @@ def _stop(worker: threading.Thread) -> None:
             _raise_in(worker, signal)
             worker.join(0.1)
     if worker.is_alive():
-        # Asleep, it may never receive the signal. Until some thread does, Python 3.11 hangs in any profiled call.
+        # A sleeping thread never receives the exception, which stays pending. While any such exception is pending,
+        # Python 3.11 hangs in every profiled call. Receiving one in this thread clears that state.
         with suppress(_Stop):
             _raise_in(threading.current_thread(), _Stop)
             while True:
@@ -124,17 +149,30 @@ def _stop(worker: threading.Thread) -> None:
 
 def _watch(worker: threading.Thread, outcomes: list[Outcome]) -> None:
     """Return when the worker ends or runs out of time."""
-    started = call_started = time.process_time()
-    clock_started, done = time.monotonic(), 0
+    before = in_all = in_call = 0.0
+    started, clock_started, done = time.process_time(), time.monotonic(), 0
     while True:
         worker.join(0.05)
-        now = time.process_time()
-        if not worker.is_alive() or now - started > SECONDS_PER_ANSWER:
+        if not worker.is_alive():
             return
-        if len(outcomes) > done or _is_importing(worker):
-            done, call_started, clock_started = len(outcomes), now, time.monotonic()
-        elif now - call_started > SECONDS_PER_CALL or time.monotonic() - clock_started > CLOCK_SECONDS_PER_CALL:
+        now = _processor_time(worker) or time.process_time() - started
+        spent, before = 0.0 if _uncounted.is_set() else now - before, now
+        in_all, in_call = in_all + spent, in_call + spent
+        if len(outcomes) > done or _uncounted.is_set() or _is_importing(worker):
+            done, in_call, clock_started = len(outcomes), 0.0, time.monotonic()
+        is_late = time.monotonic() - clock_started > CLOCK_SECONDS_PER_CALL
+        if in_all > SECONDS_PER_ANSWER or in_call > SECONDS_PER_CALL or is_late:
             return
+
+
+def _processor_time(worker: threading.Thread) -> float | None:
+    """Of that thread alone, since another may be busy. None on macOS, where psutil numbers threads its own way."""
+    import psutil
+
+    with suppress(psutil.Error):
+        own = (thread for thread in psutil.Process().threads() if thread.id == worker.native_id)
+        return next((thread.user_time + thread.system_time + 1e-9 for thread in own), None)
+    return None
 
 
 def _is_importing(worker: threading.Thread) -> bool:

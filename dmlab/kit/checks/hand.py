@@ -1,64 +1,93 @@
 """Exercises whose answer is a few values worked out on paper, or predicted."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from dmlab.kit.checks.exercise import Exercise, Mistake, Namespace
-from dmlab.kit.checks.guard import attempt
+from dmlab.errors import InputError
+from dmlab.kit.checks.answers import Answers
+from dmlab.kit.checks.exercise import Exercise
+from dmlab.kit.checks.values import shown
 from dmlab.kit.checks.verdict import Block, Verdict
-from dmlab.locale import _
+from dmlab.kit.checks.written import locate, matches
+from dmlab.kit.diagnosis.known import Mistake
+from dmlab.kit.problems.problem import HALF_A_HUNDREDTH, Step
+from dmlab.locale import N_, _, ngettext
 
 Values = Mapping[str, Any]
-HALF_A_HUNDREDTH = 0.005
 
 
-def matches(given: Any, expected: Any, tolerance: float = HALF_A_HUNDREDTH) -> bool:
-    """Whether a plain value is an acceptable way of writing `expected`.
+@dataclass(frozen=True)
+class Key:
+    """The right value and the tolerance of each variable. Each known mistake gives the values that it changes."""
 
-    The type of `expected` sets the rule. An int is exact. A float may be rounded or cut to two decimals or more.
-    Text ignores case and outer spaces. A list keeps its order; a set does not, and "ab" stands for {"a", "b"}.
-    """
-    if isinstance(expected, np.ndarray | np.generic):
-        expected = expected.tolist()
-    if isinstance(expected, set | frozenset | list | tuple):
-        items = _as_list(given, expected)
-        if len(items) != len(expected):
-            return False
-        if isinstance(expected, list | tuple):
-            return all(matches(item, wanted, tolerance) for item, wanted in zip(items, expected, strict=True))
-        return all(any(matches(item, wanted, tolerance) for item in items) for wanted in expected)
-    while isinstance(given, list) and len(given) == 1:  # [[5], [10]] for centres on a line
-        given = given[0]
-    if isinstance(expected, str | bool):
-        return str(given).strip().casefold() == str(expected).casefold()
-    try:
-        number = Fraction(
-            given.replace(",", ".").replace(" ", "").removesuffix("%") if isinstance(given, str) else given
-        )
-    except (ValueError, TypeError, ZeroDivisionError, OverflowError):
-        return False
-    if isinstance(expected, int):
-        return abs(number - expected) < 1e-9
-    cut = Fraction(math.trunc(round(expected * 100, 7)), 100)
-    return abs(number - Fraction(expected)) <= tolerance + 1e-9 or abs(number - cut) < 1e-9
+    expected: Values
+    tolerances: Mapping[str, float]
+    mistakes: Sequence[Mistake]
+
+    @classmethod
+    def of(cls, steps: Sequence[Step]) -> "Key":
+        mistakes = [replace(known, value={step.name: known.value}) for step in steps for known in step.mistakes]
+        return cls({s.name: s.answer for s in steps}, {s.name: s.tolerance for s in steps}, mistakes)
+
+    def is_right(self, name: str, given: Values) -> bool:
+        return matches(given[name], self.expected[name], self.tolerances[name])
+
+    def mistake_in(self, wrong: Sequence[str], given: Values) -> Mistake | None:
+        return next((known for name in wrong for known in self.mistakes if self._explains(known, name, given)), None)
+
+    def _explains(self, mistake: Mistake, wrong_name: str, given: Values) -> bool:
+        mistaken = mistake.run()
+        written = [name for name in mistaken if name in given]
+        return wrong_name in written and all(matches(given[n], mistaken[n], self.tolerances[n]) for n in written)
+
+    def locate(self, name: str, given: Values) -> str:
+        return locate(name, given[name], self.expected[name], self.tolerances[name])
 
 
-def _as_list(given: Any, expected: Any) -> list[Any]:
-    if isinstance(given, str) and all(isinstance(item, str) and len(item) == 1 for item in expected):
-        return [letter for letter in given if letter not in " ,"]
-    return given if isinstance(given, list) else [given]
+class ByHand(Exercise):
+    """Each variable is worth an equal share, and its expected value is never shown."""
+
+    by_hand = True
+
+    def mark(self, key: Key, answers: Answers) -> Verdict:
+        given = answers.values(list(key.expected))
+        if not given:
+            advice = _("Replace each `...` with your value, run that cell, then run this one.")
+            return Verdict(self.name, "not_attempted", blocks=[advice])
+        right = [name for name in given if key.is_right(name, given)]
+        if len(right) == len(key.expected):
+            return Verdict(self.name, "right", 1.0)
+
+        wrong = self.discussed([name for name in given if name not in right])
+        mistake = key.mistake_in(wrong, given)
+        diagnosis = mistake.diagnosis if mistake else None
+        blocks: list[Block] = [_("Right: {names}.").format(names=_listed(right))] if right else []
+        blocks += self.point_out(wrong, given, key) if wrong else []
+        blocks += [diagnosis.text] if diagnosis else []
+        if blank := [name for name in key.expected if name not in given]:
+            blocks.append(_("Still to fill in: {names}.").format(names=_listed(blank)))
+        tally = ngettext("{right} of {total} values is right", "{right} of {total} values are right", len(right))
+        tally = tally.format(right=len(right), total=len(key.expected)) if len(key.expected) > 1 else ""
+        signature = self.signature(wrong[0], given) if wrong else ""
+        return Verdict(self.name, "wrong", len(right) / len(key.expected), blocks, tally, diagnosis, signature)
+
+    def discussed(self, wrong: list[str]) -> list[str]:
+        return wrong
+
+    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
+        return [key.locate(name, given) for name in wrong]
+
+    def signature(self, name: str, given: Values) -> str:
+        return f"{name} = {shown(given[name], 80)}"
 
 
-def is_blank(value: Any) -> bool:
-    return value is ... or (isinstance(value, list | tuple) and bool(value) and all(item is ... for item in value))
+def _listed(names: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
 
 
-class Hand(Exercise):
-    """Values to work out on paper. Each variable is worth an equal share, and its expected value is never shown.
+class Hand(ByHand):
+    """Values to work out on paper.
 
     expected   gives {variable: value} in the order of the calculation; see `matches` for the rules of comparison
     then       said once the answer is right
@@ -67,89 +96,49 @@ class Hand(Exercise):
     A known mistake gives the values that it changes.
     """
 
-    by_hand = True
-
     def __init__(
         self,
         name: str,
-        expected: Callable[[], Values],
+        expected: Callable[[], Values] | Values,
         *,
-        hints: Sequence[str],
+        hints: Sequence[str] = (),
         then: str = "",
         tolerance: float = HALF_A_HUNDREDTH,
     ) -> None:
         super().__init__(name, hints)
         self.expected, self.then, self.tolerance = expected, then, tolerance
         self._values: Values | None = None
+        self._key: Key | None = None
 
     def prepare(self, seed: int | None = None) -> Values:
         if self._values is None:
-            self._values = self.expected()
+            self._values = self._variables(self.name, self.expected() if callable(self.expected) else self.expected)
         return self._values
 
-    def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
-        expected = self.prepare()
-        written = [name for name in expected if not is_blank(namespace.get(name, ...))]
-        if not written:
-            advice = _("Replace each `...` with your value, run that cell, then run this one.")
-            return Verdict(self.name, "not_attempted", blocks=[advice])
-        given = {name: attempt(lambda name=name: namespace[name]).value for name in written}  # type: ignore[misc]
-        right = [name for name in given if matches(given[name], expected[name], self.tolerance)]
-        if len(right) == len(expected):
-            return Verdict(self.name, "right", 1.0, [_(self.then)] if self.then else [])
+    def _variables(self, giver: str, values: Any) -> Values:
+        if not (isinstance(values, Mapping) and values and all(str(name).isidentifier() for name in values)):
+            raise InputError(_("`{name}` must give a dict of variables' names and their values.").format(name=giver))
+        return values
 
-        blocks: list[Block] = []
-        if right:
-            blocks.append(_("Right: {names}.").format(names=", ".join(f"`{name}`" for name in right)))
-        wrong = [name for name in given if name not in right]
-        blocks += self._locate(wrong, given, expected)
-        mistakes = (known for name in wrong for known in self.mistakes if self._explains(known, name, given))
-        mistake = next(mistakes, None)
-        if mistake:
-            blocks.append(_(mistake.message))
-        if blank := [f"`{name}`" for name in expected if name not in given]:
-            blocks.append(_("Still to fill in: {names}.").format(names=", ".join(blank)))
-        tally = _("{right} of {total} values are right").format(right=len(right), total=len(expected))
-        tally = tally if len(expected) > 1 else ""
-        return Verdict(self.name, "wrong", len(right) / len(expected), blocks, tally, mistake.name if mistake else None)
+    @property
+    def key(self) -> Key:
+        if self._key is None:
+            mistakes = [replace(known, value=self._variables(known.name, known.run())) for known in self.mistakes]
+            self._key = Key(self.prepare(), dict.fromkeys(self.prepare(), self.tolerance), mistakes)
+        return self._key
 
-    def _explains(self, mistake: Mistake, wrong_name: str, given: Values) -> bool:
-        mistaken = mistake.run()
-        written = [name for name in mistaken if name in given]
-        return wrong_name in written and all(matches(given[name], mistaken[name], self.tolerance) for name in written)
+    def rehearse(self, seed: int | None = None) -> None:
+        self.key  # noqa: B018 (works it out)
 
-    def _locate(self, wrong: list[str], given: Values, expected: Values) -> list[str]:
-        return [locate(name, given[name], expected[name], self.tolerance) for name in wrong]
-
-
-def locate(name: str, given: Any, expected: Any, tolerance: float) -> str:
-    """Say where a value is wrong, without saying what it should be."""
-    if isinstance(expected, list | tuple | np.ndarray):
-        items = _as_list(given, expected)
-        if len(items) != len(expected):
-            problem = _("`{name}` should list {wanted} values, not {found}.")
-            problem = problem.format(name=name, wanted=len(expected), found=len(items))
-            may_be_commas = len(items) > len(expected) and any(isinstance(item, float | Fraction) for item in expected)
-            return problem + " " + _("Write decimals with a point.") if may_be_commas else problem
-        pairs = enumerate(zip(items, expected, strict=True), start=1)
-        place, item, wanted = next((n, a, b) for n, (a, b) in pairs if not matches(a, b, tolerance))
-        problem = _("`{name}`: the first wrong value is number {place} of {count}.")
-        if isinstance(wanted, list | tuple | np.ndarray):
-            problem = _("`{name}`: the first wrong value is in row {place} of {count}.")
-        return problem.format(name=name, place=place, count=len(items)) + _rounding_advice(item, wanted)
-    if isinstance(given, list) and len(given) > 1 and isinstance(expected, int | float | Fraction):
-        return _("`{name}` should be a single number.").format(name=name) + " " + _("Write decimals with a point.")
-    return _("`{name}` is not right.").format(name=name) + _rounding_advice(given, expected)
-
-
-def _rounding_advice(given: Any, expected: Any) -> str:
-    if isinstance(expected, float | Fraction) and given == round(float(expected), 1):
-        return " " + _("Give at least two decimals, or a fraction.")
-    return ""
+    def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
+        verdict = self.mark(self.key, answers)
+        return replace(verdict, blocks=[_(self.then)]) if verdict.status == "right" and self.then else verdict
 
 
 class Prediction(Hand):
     """A guess to commit to before the next cell shows what happens. `then` explains the outcome."""
 
-    def _locate(self, wrong: list[str], given: Values, expected: Values) -> list[str]:
-        return [_("`{name}` is not what happens. Read on to see why, then come back.").format(name="`, `".join(wrong))]
+    encouragement = N_("Read on to see what happens, then come back.")
+
+    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
+        return [_("Not right yet: {names}.").format(names=_listed(wrong))]

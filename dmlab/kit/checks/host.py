@@ -1,51 +1,70 @@
-"""What a check needs to know about the notebook that it runs in: the cells' points, and the language.
+"""What a check needs to know about the notebook that it runs in: points, language and recorded exercises.
 
-A kernel is told neither, so they are read from the notebook's file. JupyterLab, nbval and nbgrader all start the
+A kernel is told none of these, so they are read from the notebook's file. JupyterLab, nbval and nbgrader all start the
 kernel in that file's folder, and nbgrader has just saved it there with the instructor's points.
 """
 
+import ast
 import json
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
+from dmlab.kit.checks.calls import SETUP, opened_chapter
 from dmlab.locale import LANGUAGES
 from dmlab.paths import student_notebooks
-
-CHECK_SUFFIX = "_check"
 
 
 @dataclass(frozen=True)
 class Host:
+    chapter: str | None = None
     points: dict[str, float] = field(default_factory=dict)
     language: str | None = None
+    imports: str = ""  # those of the set-up cell
+    recording: str = ""  # of the instructor's own exercises, in a released notebook
+
+
+def host_of(notebook: dict[str, Any]) -> Host:
+    own, marks = notebook["metadata"].get("dmlab", {}), [c["metadata"].get("nbgrader", {}) for c in notebook["cells"]]
+    setup = (cell for cell, found in zip(notebook["cells"], marks, strict=True) if found.get("grade_id") == SETUP)
+    statements = [statement for cell in setup for statement in _statements("".join(cell["source"]))]
+    opened = [found[0] for found in map(opened_chapter, statements) if found]
+    return Host(
+        opened[0] if opened else own.get("chapter"),
+        {found["grade_id"]: float(found["points"]) for found in marks if found.get("grade")},
+        own["language"] if own.get("language") in LANGUAGES else None,
+        "\n".join(ast.unparse(found) for found in statements if isinstance(found, ast.Import | ast.ImportFrom)),
+        own.get("recording", ""),
+    )
+
+
+def _statements(source: str) -> list[ast.stmt]:
+    with suppress(SyntaxError):
+        return ast.parse("\n".join(line for line in source.splitlines() if not line.startswith(("%", "!")))).body
+    return []
 
 
 @lru_cache(maxsize=32)
 def _read(path: Path, _modified: int) -> Host:
     try:
-        notebook = json.loads(path.read_bytes())
-        cells = [cell["metadata"].get("nbgrader", {}) for cell in notebook["cells"]]
-        language = notebook["metadata"].get("dmlab", {}).get("language")
-        points = {cell["grade_id"]: float(cell["points"]) for cell in cells if cell.get("grade")}
+        return host_of(json.loads(path.read_bytes()))
     except (OSError, ValueError, KeyError, TypeError, AttributeError):  # some other file of the student's
         return Host()
-    return Host(points, language if language in LANGUAGES else None)
 
 
-def _candidates(file: str) -> Iterator[Host]:
+def _candidates(folder: Path, file: str) -> Iterator[Host]:
     open_in_jupyter = Path(os.environ.get("JPY_SESSION_NAME") or file)
-    for path in [open_in_jupyter, Path(file), *sorted(Path().glob("*.ipynb"))]:
+    for path in [open_in_jupyter, folder / open_in_jupyter.name, folder / file, *sorted(folder.glob("*.ipynb"))]:
         if path.is_file():
             yield _read(path.resolve(), path.stat().st_mtime_ns)
     yield replace(_read(student_notebooks() / file, 0), language=None)
 
 
-def find_host(chapter: str, exercises: Collection[str]) -> Host:
-    """The first notebook at hand that checks these exercises, or else the chapter as it ships."""
-    for host in _candidates(f"{chapter}.ipynb"):
-        if any(name + CHECK_SUFFIX in host.points for name in exercises):
-            return host
-    return Host()
+def find_host(chapter: str, folder: Path) -> Host:
+    """The first notebook at hand that is this chapter's, or else the chapter as it ships."""
+    hosts = _candidates(folder, f"{chapter}.ipynb")
+    return next((host for host in hosts if host.chapter == chapter and (host.points or host.recording)), Host())

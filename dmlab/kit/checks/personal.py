@@ -1,27 +1,35 @@
 """The graded exercise whose numbers are drawn from the student's id. One released notebook serves a whole class."""
 
 import unicodedata
+from collections.abc import Callable
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from numbers import Real
 from typing import Any
 
-from dmlab.kit.checks.exercise import Exercise, Namespace
-from dmlab.kit.checks.guard import attempt
-from dmlab.kit.checks.hand import is_blank, locate, matches
-from dmlab.kit.checks.verdict import Block, Note, Verdict
+from dmlab.errors import InputError
+from dmlab.kit.checks.answers import Answers
+from dmlab.kit.checks.hand import ByHand, Key, Values
+from dmlab.kit.checks.values import Opaque
+from dmlab.kit.checks.verdict import Note, Verdict
 from dmlab.kit.display.board import Board
+from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import with_questions
-from dmlab.kit.problems.problem import KnownMistake, Problem, Step
+from dmlab.kit.problems.problem import Problem
+from dmlab.kit.problems.topic import Pool, Topic
 from dmlab.locale import _
-from dmlab.problems import draw
+from dmlab.subject import subject
 
 PERSONAL = "personal"
 STUDENT_ID = "student_id"  # the variable, and the cell that sets it
+FEWEST_VARIANTS, MOST_VARIANTS = 10, 2_000
 
 
 def normalised_id(value: Any) -> str:
     """An id without letter case, spaces or invisible characters. It is empty when no id was given."""
-    if isinstance(value, bool) or not isinstance(value, str | Real):
+    if isinstance(value, bool | Opaque) or not isinstance(value, str | Real):
         return ""
     text = unicodedata.normalize("NFKC", value if isinstance(value, str) else str(value).removesuffix(".0"))
     kept = "".join(letter for letter in text.casefold() if letter.isprintable() and not letter.isspace())
@@ -35,66 +43,77 @@ def missing_id() -> str:
     )
 
 
-def diagnose(step: Step, given: Any, name: str) -> tuple[str, KnownMistake | None]:
-    """What to say about a wrong answer, which the student knows as `name`. It never holds the right one."""
-    mistake = next((known for known in step.mistakes if matches(given, known.value, step.tolerance)), None)
-    return mistake.message if mistake else locate(name, given, step.answer, step.tolerance), mistake
+def typed_id(answers: Answers) -> str:
+    return normalised_id(answers.values([STUDENT_ID]).get(STUDENT_ID))
 
 
-class Personal(Exercise):
-    """Each step is worth an equal share. Only the first wrong one is discussed, as later ones may build on it."""
+class Personal(ByHand):
+    """A problem with each student's own numbers. Only the first wrong step is discussed: later ones may build on it.
 
-    by_hand = True
+    generate  takes `Dice` and returns a `Problem`, or None to have unfit numbers drawn again
+    variants  how many problems are drawn ahead for an instructor's own, since students never get its generator
+    """
 
-    def __init__(self, topic: str) -> None:
-        self.name, self.topic, self.mistakes = PERSONAL, topic, []
+    def __init__(self, name: str, generate: Callable[[Dice], Problem | None] | Topic, *, variants: int = 250) -> None:
+        super().__init__(name, ())
+        if not (isinstance(variants, int) and FEWEST_VARIANTS <= variants <= MOST_VARIANTS):
+            problem = _("The number of variants must be between {least} and {most}; got {variants}.")
+            raise InputError(problem.format(least=FEWEST_VARIANTS, most=MOST_VARIANTS, variants=variants))
+        self.topic, self.variants = generate if isinstance(generate, Topic) else Topic(name, generate), variants
+        self._as_shown: Topic | Pool | None = None
 
     @cached_property
-    def hints(self) -> tuple[str, ...]:  # type: ignore[override]
-        """Read off a problem, so not before they are asked for: drawing one loads the method."""
-        return tuple(step.method for step in self.prepare().steps)
+    def sources(self) -> tuple[Topic | Pool, Topic | Pool]:
+        """Where graded problems come from, and those for practice, which shows solutions and so gets other ones."""
+        if self.topic in (topic for topics in subject().topics.values() for topic in topics):
+            return self.topic, self.topic
+        drawn = list(islice(self.topic.distinct("variant", lambda problem: problem.wording), self.variants))
+        if len(drawn) < FEWEST_VARIANTS:
+            problem = _("`{name}` needs at least {least} different statements, and its generator gives {count}.")
+            raise InputError(problem.format(name=self.name, least=FEWEST_VARIANTS, count=len(drawn)))
+        graded = [problem for number, problem in enumerate(drawn) if number % 5]
+        return Pool(self.name, graded), Pool(self.name, drawn[::5])
+
+    @property
+    def hints(self) -> tuple[str, ...]:
+        return tuple(step.method for step in self.prepare().steps if step.method)
 
     def prepare(self, seed: int | None = None) -> Problem:
-        """No answer can be known ahead, but one draw loads all that the next ones need."""
-        return draw(self.topic, 0)
+        """No student's answer can be known ahead, but one draw loads all that the next ones need."""
+        return self.sources[0].draw(0)
 
     def problem(self, student_id: Any) -> Problem:
         # The grader's secret seed has no part here: the student must see the numbers that are graded.
-        return draw(self.topic, f"student {normalised_id(student_id)}")
+        seed = f"student {normalised_id(student_id)}"
+        current = self.sources[0].draw(seed)
+        shown = self._as_shown.draw(seed) if self._as_shown else current
+        return current if shown.wording == current.wording else shown
 
-    def show(self, namespace: Namespace) -> Board | Note:
-        student = normalised_id(namespace.get(STUDENT_ID))
-        if not student:
+    def as_shown_by(self, released: "Personal") -> "Personal":
+        """For work on an earlier edition: a corrected answer applies, but a changed statement does not."""
+        exercise = copy(self)
+        exercise.home, exercise._as_shown = self.home, released.sources[0]
+        return exercise
+
+    def show(self, answers: Answers) -> Board | Note:
+        if not (student := typed_id(answers)):
             return Note(_("No numbers yet"), [missing_id(), _("Then run this cell again.")])
         return with_questions(self.problem(student))
 
-    def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
-        student = normalised_id(namespace.get(STUDENT_ID))
-        if not student:
+    def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
+        if not (student := typed_id(answers)):
             return Verdict(self.name, "not_attempted", blocks=[missing_id()], tally=_("no student id"))
-        steps = self.problem(student).steps
-        written = [step.name for step in steps if not is_blank(namespace.get(step.name, ...))]
-        if not written:
-            advice = _("Replace each `...` with your value, run that cell, then run this one.")
-            return Verdict(self.name, "not_attempted", blocks=[advice])
-        given = {name: attempt(lambda name=name: namespace[name]).value for name in written}  # type: ignore[misc]
-        right = [step.name for step in steps if matches(given.get(step.name), step.answer, step.tolerance)]
+        verdict = self.mark(Key.of(self.problem(student).steps), answers)
         whose = _("These are the numbers of the student id `{student}`.").format(student=student)
-        if len(right) == len(steps):
-            return Verdict(self.name, "right", 1.0, [whose])
+        return verdict if verdict.status == "not_attempted" else replace(verdict, blocks=[*verdict.blocks, whose])
 
-        blocks: list[Block] = []
-        mistake = None
-        if right:
-            blocks.append(_("Right: {names}.").format(names=", ".join(f"`{name}`" for name in right)))
-        for number, step in enumerate(steps, start=1):
-            if step.name in given and step.name not in right:
-                advice, mistake = diagnose(step, given[step.name], step.name)
-                first = _("The first wrong step is step {number}, `{name}`.").format(number=number, name=step.name)
-                blocks += [first, advice]
-                break
-        if blank := [f"`{step.name}`" for step in steps if step.name not in given]:
-            blocks.append(_("Still to fill in: {names}.").format(names=", ".join(blank)))
-        tally = _("{right} of {total} steps are right").format(right=len(right), total=len(steps))
-        share = len(right) / len(steps)
-        return Verdict(self.name, "wrong", share, [*blocks, whose], tally, mistake.name if mistake else None)
+    def discussed(self, wrong: list[str]) -> list[str]:
+        return wrong[:1]
+
+    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
+        first = _("The first wrong step is step {number}, `{name}`.")
+        first = first.format(number=list(key.expected).index(wrong[0]) + 1, name=wrong[0])
+        return [first] if key.mistake_in(wrong, given) else [first, key.locate(wrong[0], given)]
+
+    def signature(self, name: str, given: Values) -> str:
+        return name  # the values differ from one student to the next

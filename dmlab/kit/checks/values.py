@@ -1,7 +1,8 @@
 """Comparing and showing answers, whatever container they come in."""
 
 import math
-from collections.abc import Iterable, Mapping
+import sys
+from collections.abc import Iterable, Mapping, Set
 from decimal import Decimal
 from fractions import Fraction
 from itertools import islice
@@ -9,7 +10,6 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 MOST_ITEMS = 200_000
 
@@ -22,23 +22,38 @@ def plain(value: Any) -> Any:
     """A value as nested lists and dicts of Python numbers and text, so that containers and dtypes do not matter."""
     if value is None or type(value) in (int, float, str, bool):
         return value
-    if isinstance(value, pd.DataFrame):
+    if "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame):  # importing it is slow
         value = value.to_numpy()
     if isinstance(value, np.ndarray | np.generic):
         if value.dtype.kind == "c" and not value.imag.any():
             value = value.real
         return value.tolist() if value.dtype.kind in "fiubU" else plain(value.tolist())
     if isinstance(value, str):
-        return str(value)
+        return value if isinstance(value, Opaque) else str(value)
     if isinstance(value, Integral):
         return int(value)
     if isinstance(value, Real | Decimal):
         return float(value)
     if isinstance(value, Mapping):
-        return {key.item() if isinstance(key, np.generic) else key: plain(item) for key, item in value.items()}
+        return {_plain_key(key): plain(item) for key, item in value.items()}
+    if isinstance(value, Set):  # its own order changes from one process to the next
+        items = [plain(item) for item in value]
+        return sorted(items, key=None if all(isinstance(item, int | float) for item in items) else repr)
     if isinstance(value, Iterable):
         return [plain(item) for item in islice(value, MOST_ITEMS)]
     return Opaque(f"<{type(value).__name__}>")
+
+
+def _plain_key(key: Any) -> Any:
+    if isinstance(key, tuple | frozenset):
+        return (tuple if isinstance(key, tuple) else frozenset)(map(_plain_key, key))
+    return Opaque(f"<{type(key).__name__}>") if isinstance(found := plain(key), list | dict) else found
+
+
+def opaque_part(value: Any) -> Opaque | None:
+    """The first part of a plain value that cannot be compared."""
+    parts = [*value, *value.values()] if isinstance(value, dict) else value if isinstance(value, list) else ()
+    return value if isinstance(value, Opaque) else next(filter(None, map(opaque_part, parts)), None)
 
 
 def close(given: Any, expected: Any) -> bool:
@@ -54,7 +69,7 @@ def close(given: Any, expected: Any) -> bool:
         if abs(given) > 1e300 or abs(expected) > 1e300:  # an integer this large has no float
             return given == expected
         return math.isclose(given, expected, rel_tol=1e-6, abs_tol=1e-7) or (math.isnan(given) and math.isnan(expected))
-    return type(given) is type(expected) and given == expected
+    return type(given) is type(expected) is not Opaque and given == expected
 
 
 def same_partition(given: Any, expected: list[Any]) -> bool:

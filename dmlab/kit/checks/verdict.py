@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any, Literal
 
-from dmlab.kit.checks.scoring import points_earned
+from dmlab.kit.diagnosis.known import Diagnosis
 from dmlab.kit.display.text import inline_html, text_table
 from dmlab.locale import _
 
@@ -56,12 +56,19 @@ class Verdict:
     share: float = 0.0
     blocks: Sequence[Block] = ()
     tally: str = ""
-    mistake: str | None = None
+    diagnosis: Diagnosis | None = None
+    signature: str = ""  # alike for answers that fail alike, so that a report can group them
     points: float = 1.0
 
     @property
+    def mistake(self) -> str | None:
+        """The name of the known mistake, if it is one."""
+        return (self.diagnosis.name or None) if self.diagnosis else None
+
+    @property
     def earned(self) -> float:
-        return points_earned(self.share, self.points)
+        """Rounded to two decimals, and never above the maximum, which nbgrader treats as an error."""
+        return float(self.points if self.share == 1 else min(round(self.points * self.share, 2), self.points))
 
     @property
     def note(self) -> Note:

@@ -2,22 +2,23 @@
 
 import re
 import secrets
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 
-from dmlab.kit.checks.hand import matches
-from dmlab.kit.checks.personal import diagnose
+from dmlab.kit.checks.hand import Key
 from dmlab.kit.checks.verdict import Verdict
 from dmlab.kit.display.explorer import choice
 from dmlab.kit.display.text import inline_html
 from dmlab.kit.display.theme import drawing_is_off
 from dmlab.kit.problems import layout as show
 from dmlab.kit.problems.problem import Step
+from dmlab.kit.problems.topic import Pool, Topic
 from dmlab.locale import _
-from dmlab.problems import draw, topics_of
 
 
 def read_answer(text: str, like: Any) -> Any:
@@ -53,13 +54,15 @@ class _StepBox:
         self.entry.value = self.verdict.value = self.working.value = ""
 
     def check(self) -> bool:
-        step, given = self.step, read_answer(self.entry.value, self.step.answer)
-        right = matches(given, step.answer, step.tolerance)
+        key = Key.of([replace(self.step, name=self.name)])
+        given = {self.name: read_answer(self.entry.value, self.step.answer)}
+        right = key.is_right(self.name, given)
         if right:
             verdict = Verdict(self.name, "right")
         elif self.entry.value.strip():
-            advice, mistake = diagnose(step, given, self.name)
-            verdict = Verdict(self.name, "wrong", blocks=[advice] if mistake else [advice, step.method])
+            mistake = key.mistake_in([self.name], given)
+            blocks = [mistake.message] if mistake else [key.locate(self.name, given), self.step.method]
+            verdict = Verdict(self.name, "wrong", blocks=blocks)
         else:
             verdict = Verdict(self.name, "not_attempted")
         self.verdict.value = _paragraph(verdict.note._repr_html_())
@@ -72,14 +75,15 @@ class _StepBox:
 class Practice:
     """One problem at a time, on any of `topics`. Nothing is drawn or built before it is first displayed."""
 
-    def __init__(self, topics: tuple[str, ...], seed: int) -> None:
-        self.topics, self.seed = topics, seed
+    def __init__(self, topics: Sequence[Topic | Pool], seed: int | None = None) -> None:
+        self.topics = {topic.name: topic for topic in topics}
+        self.seed = secrets.randbelow(10**9) if seed is None else seed
         self.dealt = self.solved = 0
         self.boxes: list[_StepBox] = []
 
     @cached_property
     def widget(self) -> widgets.Widget:
-        self.topic = choice(_("Topic"), {topic: draw(topic, 0).title for topic in self.topics}, width=380)
+        self.topic = choice(_("Topic"), {name: topic.draw(0).title for name, topic in self.topics.items()}, width=380)
         self.topic.observe(lambda _change: self.deal(), "value")
         self.statement, self.tally, self._steps = widgets.HTML(), widgets.HTML(), widgets.VBox()
         actions = {_("Check"): self.check, _("Show the solution"): self.reveal, _("Next problem"): self.deal}
@@ -95,7 +99,7 @@ class Practice:
 
     def deal(self) -> None:
         self.dealt += 1
-        self.problem, self._counts = draw(self.topic.value, f"practice {self.seed} {self.dealt}"), True
+        self.problem, self._counts = self.topics[self.topic.value].draw(f"practice {self.seed} {self.dealt}"), True
         self.statement.value = _paragraph(show.statement(self.problem)._repr_html_())
         steps = self.problem.steps
         self.boxes += [_StepBox() for _step in steps[len(self.boxes) :]]
@@ -130,8 +134,3 @@ class Practice:
         if drawing_is_off():
             return {"text/plain": repr(self)}
         return {**self.widget._repr_mimebundle_(), "text/plain": repr(self)}
-
-
-def practice(topic: str, seed: int | None = None) -> Practice:
-    """Endless problems on a topic ("cah_ward") or a chapter ("cah"). The same `seed` deals the same problems."""
-    return Practice(topics_of(topic), secrets.randbelow(10**9) if seed is None else seed)

@@ -1,22 +1,18 @@
 """A problem as plain data, which checks, the practice widget and printed sheets all read."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
+from numbers import Real
 from typing import Any
 
+import numpy as np
+
+from dmlab.kit.diagnosis.known import Mistake
 from dmlab.kit.display.writing import Table
 
 Block = str | Table
-
-
-@dataclass(frozen=True)
-class KnownMistake:
-    """The answer that a common mistake leads to. The message names the cause and gives no value away."""
-
-    name: str
-    value: Any
-    message: str
+HALF_A_HUNDREDTH = 0.005
 
 
 @dataclass(frozen=True)
@@ -31,15 +27,21 @@ class Step:
     name: str
     question: str
     answer: Any
-    method: str
-    working: Sequence[Block]
-    mistakes: Sequence[KnownMistake]
-    tolerance: float = 0.005
+    method: str = ""
+    working: Sequence[Block] = ()
+    mistakes: Sequence[Mistake] = ()
+    tolerance: float = HALF_A_HUNDREDTH
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "answer", _as_lists(self.answer))
+        object.__setattr__(self, "working", _as_blocks(self.working))
+        object.__setattr__(self, "mistakes", [replace(known, value=_as_lists(known.value)) for known in self.mistakes])
 
     def tells_mistakes_apart(self) -> bool:
         """Whether nothing that a student writes could pass for two of the answer and its known mistakes."""
         values = [self.answer, *(mistake.value for mistake in self.mistakes)]
-        reach = 2 * max(self.tolerance, 0.01)  # a value cut to two decimals is up to 0.01 away
+        # A value cut to two decimals is up to 0.01 away.
+        reach = 2 * (max(self.tolerance, 0.01) if self.tolerance >= HALF_A_HUNDREDTH else self.tolerance)
         return not any(_alike(one, other, reach) for one, other in combinations(values, 2))
 
 
@@ -50,17 +52,37 @@ class Problem:
     title: str
     statement: Sequence[Block]
     steps: Sequence[Step]
-    data: Mapping[str, Any]
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "statement", _as_blocks(self.statement))
+
+    @property
+    def wording(self) -> str:
+        """All that a student is shown. Two problems with the same wording are the same problem."""
+        return repr([self.statement, [(step.name, step.question) for step in self.steps]])
 
     @property
     def answers(self) -> dict[str, Any]:
         return {step.name: step.answer for step in self.steps}
 
 
+def _as_lists(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    return [_as_lists(item) for item in value] if isinstance(value, list | tuple) else value
+
+
+def _as_blocks(blocks: Block | Sequence[Block]) -> list[Block]:
+    return [blocks] if isinstance(blocks, str | Table) else list(blocks)
+
+
 def _alike(one: Any, other: Any, reach: float) -> bool:
+    if isinstance(one, list) != isinstance(other, list):
+        return False
     if isinstance(one, list):
         return len(one) == len(other) and all(_alike(a, b, reach) for a, b in zip(one, other, strict=True))
-    return abs(one - other) <= reach + 1e-9 if isinstance(one, int | float) else one == other
+    return abs(one - other) <= reach + 1e-9 if all(isinstance(value, Real) for value in (one, other)) else one == other
 
 
 def clear_winner(costs: Iterable[float], margin: float) -> bool:

@@ -1,0 +1,105 @@
+"""`dmlab course release`: the students' version of an assignment, once it is proved."""
+
+import logging
+import os
+import shutil
+import sys
+import sysconfig
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from nbgrader.api import MissingEntry
+from nbgrader.converters import GenerateAssignment, NbGraderException
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from dmlab.errors import InputError
+from dmlab.grading.folder import Course
+from dmlab.grading.release.editions import edited_since, keep_edition
+from dmlab.grading.repair.archives import folder_files
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import grade_id, read_notebook, role
+from dmlab.kit.checks.declared import EXERCISES_FILE, declared_in
+from dmlab.locale import _, ngettext
+
+
+def generate(config: Config, assignment: str) -> None:
+    """`nbgrader generate_assignment --force`. It only logs what went wrong, with a traceback: raise that instead."""
+    causes, log = [], logging.Logger("generate", logging.ERROR)
+
+    def keep_cause(_record: logging.LogRecord) -> bool:
+        causes.append(sys.exception())
+        return False
+
+    log.addFilter(keep_cause)
+    # To create a gradebook, nbgrader runs `alembic`, which is not on the PATH unless the environment is activated.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
+    directory = CourseDirectory(config=config, assignment_id=assignment)
+    try:
+        GenerateAssignment(coursedir=directory, config=config, log=log, force=True).start()
+    except NbGraderException as failure:
+        raise next(filter(None, causes), failure) from None
+
+
+def release(course: Course, assignment: str, prove: bool = True) -> None:
+    """A refusal leaves the earlier release as it was. An instructor's own exercises are proved in any case."""
+    source, released = course.path("source", assignment), course.path("release", assignment)
+    notebooks = {path.stem: read_notebook(path) for path in sorted(source.glob("*.ipynb"))}
+    if not notebooks:
+        problem = _("There is no notebook in {path}. `dmlab course new {name}` makes one.")
+        raise InputError(problem.format(path=source.relative_to(course.root), name=assignment))
+    with suppress(MissingEntry):
+        for recorded in course.gradebook.find_assignment(assignment).notebooks:
+            if recorded.name in notebooks:
+                course.require_same_cells(assignment, recorded, notebooks[recorded.name])
+    for path in released.glob("*.ipynb"):
+        keep_edition(course.root, assignment, path.stem, read_notebook(path))
+    course.close()  # nbgrader opens the gradebook itself
+
+    config = deepcopy(course.config)
+    config.AddChecks.always_proves = prove
+    with TemporaryDirectory() as folder:
+        kept = shutil.copytree(released, Path(folder, "release")) if released.is_dir() else None
+        try:
+            generate(config, assignment)
+        except BaseException as error:
+            if kept:
+                shutil.copytree(kept, released, dirs_exist_ok=True)
+            if isinstance(error, OSError) or not isinstance(error, Exception):
+                raise
+            raise InputError(_("{name} is not released. {cause}").format(name=assignment, cause=error)) from error
+    course.settings = course.load("dmlab.json")  # it may have gained a seed
+
+
+def release_if_edited(course: Course, assignment: str, only: str | None = None) -> bool:
+    """Bring a release up to date with its source, or with `only` that file."""
+    edited = edited_since(course.root, assignment, course.path("source", assignment))
+    is_due = course.path("release", assignment).is_dir() and bool(edited & {only} if only else edited)
+    if is_due:
+        release(course, assignment, prove=False)
+    return is_due
+
+
+def summary(course: Course, assignment: str) -> list[str]:
+    """What students will get, so that a file or an exercise that is there by mistake, or missing, is seen."""
+    masters = course.masters(assignment)
+    cells = [cell for master in masters for cell in master.cells]
+    checks = [grade_id(cell) for cell in cells if role(cell) == "check"]
+    points = sum(float(cell.metadata.get("nbgrader", {}).get("points", 0)) for cell in cells if role(cell))
+    files = ", ".join(str(file.path) for file in folder_files(course.path("release", assignment)))
+    passes = ngettext("The solutions pass {count} check.", "The solutions pass {count} checks.", len(checks))
+    lines = [
+        _("Released {name}. Total points: {points:g}.").format(name=assignment, points=points),
+        passes.format(count=len(checks)),
+        _("Students get: {files}.").format(files=files),
+    ]
+    if declarations := course.declarations(assignment):
+        graded = {name for master in masters for name in master.exercises}
+        checked = {analyse(cell.source).exercise for cell in cells if cell.cell_type == "code"}
+        for name in (name for name in declared_in(declarations) if name not in graded):
+            unused = _("`{name}` is declared in {file}, but no cell checks it, so it is left out.")
+            ungraded = _("`{name}` earns no points: its check is not a cell of the kind “Autograder tests”.")
+            lines.append((ungraded if name in checked else unused).format(name=name, file=EXERCISES_FILE))
+    return lines

@@ -1,0 +1,108 @@
+"""dmlab's first and last steps in `nbgrader generate_assignment`."""
+
+import secrets
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader.preprocessors import NbGraderPreprocessor
+from traitlets import Bool
+
+from dmlab.errors import InputError
+from dmlab.files import write_atomically
+from dmlab.grading.folder import Course
+from dmlab.grading.release.editions import keep_edition, note_source
+from dmlab.grading.release.proof import prove_declaration, prove_notebook
+from dmlab.grading.release.stubs import student_notebook
+from dmlab.grading.release.wiring import wire
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import Master, grade_id, opened_chapter, role
+from dmlab.grading.run.confine import obstacle
+from dmlab.kit import Coding, Exercise
+from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declares_exercises, exercises_of
+from dmlab.kit.checks.recording import record
+from dmlab.locale import SOURCE_LANGUAGE, _
+from dmlab.subject import subject
+
+Converted = tuple[NotebookNode, dict[str, Any]]
+
+
+class AddChecks(NbGraderPreprocessor):
+    """Adds the hidden tests and the recording of the instructor's exercises, once those are proved."""
+
+    always_proves = Bool(False, help="Also prove an assignment that has no exercises.py.").tag(config=True)
+
+    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Converted:
+        assignment, name = resources["nbgrader"]["assignment"], resources["nbgrader"]["notebook"]
+        with closing(Course(self.config)) as course:
+            chapter, declarations = opened_chapter(nb), course.declarations(assignment)
+            files = course.data_files(assignment)
+            _refuse_leaks(course.path("source", assignment), files)
+            if EXERCISES_FILE in files:  # a plain assignment's module for students, which nbgrader was told to skip
+                write_atomically(course.path("release", assignment) / EXERCISES_FILE, files[EXERCISES_FILE])
+            if chapter:
+                if chapter != assignment and not subject().has_chapter(chapter):
+                    problem = _('The read-only cell with the id `setup` must hold `chapter = dmlab.Chapter("{name}")`.')
+                    raise InputError(problem.format(name=assignment))
+                with beside(declarations):
+                    _add_checks(nb, chapter, declarations, course)
+            if declarations or self.always_proves:
+                restored = {grade_id(cell): cell for cell in nb.cells if role(cell) == "check"}
+                master = Master(name, student_notebook(nb), restored, files, declarations)
+                prove_notebook(nb, master, course.limits(is_own_code=obstacle(course.root) is not None))
+        return nb, resources
+
+
+def _add_checks(notebook: NotebookNode, chapter: str, declarations: Path | None, course: Course) -> None:
+    exercises, seed = exercises_of(chapter, declarations), _secret_seed(notebook, course)
+    own = {name: exercise for name, exercise in exercises.items() if exercise.is_private}
+    checked = {analyse(cell.source).exercise for cell in notebook.cells if cell.cell_type == "code"}
+    released = {name: exercise for name, exercise in own.items() if name in checked}
+    for exercise in released.values():
+        _refuse_released_reference(exercise, declarations)
+        prove_declaration(exercise, seed)
+    wire(notebook, chapter, exercises, seed)
+    facts = {"language": course.settings.get("language", SOURCE_LANGUAGE), **notebook.metadata.get("dmlab", {})}
+    facts.pop("recording", None)
+    if released or not subject().has_chapter(chapter):
+        facts["recording"] = record(released, own)
+    notebook.metadata.dmlab = nbformat.from_dict(facts)
+
+
+def _secret_seed(notebook: NotebookNode, course: Course) -> int:
+    """A shipped chapter's hidden tests already hold one. Other assignments share the course's."""
+    seeds = (analyse(cell.source).seed for cell in notebook.cells if role(cell) == "check")
+    if (seed := next((seed for seed in seeds if seed is not None), None)) is not None:
+        return seed
+    if "seed" not in course.settings:
+        course.change_settings(seed=secrets.randbits(31))
+    return int(course.settings["seed"])
+
+
+def _refuse_leaks(source: Path, files: dict[str, bytes]) -> None:
+    for name in files:
+        if name.endswith((".py", ".txt", ".md")) and declares_exercises(source / name):
+            problem = _(
+                "{file} declares exercises, and would be given to students. Only {private} is kept back, "
+                "and only beside a notebook that calls `dmlab.Chapter`."
+            )
+            raise InputError(problem.format(file=name, private=EXERCISES_FILE))
+
+
+def _refuse_released_reference(exercise: Exercise, declarations: Path | None) -> None:
+    code = getattr(exercise.reference, "__code__", None) if isinstance(exercise, Coding) else None
+    file = Path(code.co_filename) if code else None
+    if file and declarations and file != declarations.resolve() and file.is_relative_to(declarations.resolve().parent):
+        problem = _("The reference of `{name}` is in {file}, which is given to students. Move it to {private}.")
+        raise InputError(problem.format(name=exercise.name, file=file.name, private=EXERCISES_FILE))
+
+
+class KeepEdition(NbGraderPreprocessor):
+    def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> Converted:
+        assignment = resources["nbgrader"]["assignment"]
+        with closing(Course(self.config)) as course:
+            keep_edition(course.root, assignment, resources["nbgrader"]["notebook"], nb)
+            note_source(course.root, assignment, course.path("source", assignment))
+        return nb, resources

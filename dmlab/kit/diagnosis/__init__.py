@@ -1,0 +1,1 @@
+"""Saying why an answer is wrong."""
