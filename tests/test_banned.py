@@ -8,9 +8,9 @@ import re
 
 import pytest
 
+from dmlab.exercises import FINISHED
 from dmlab.kit import Coding
-from dmlab.kit.checks.borrowing import FINISHED
-from dmlab.kit.checks.chapter import exercises_of
+from dmlab.kit.checks.declared import exercises_of
 from tests.support import CHAPTERS, cell, solution
 from tests.test_exercises import judged
 

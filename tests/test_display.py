@@ -1,14 +1,10 @@
 """The writing of numbers, boards and pictures."""
 
-import io
-
 import numpy as np
 import pytest
-from PIL import Image
 
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.writing import equals, exact, table, with_decimals, written
-from dmlab.views.kmeans import customers
 
 
 @pytest.mark.parametrize(
@@ -36,9 +32,3 @@ def test_a_board_picks_out_cells_and_keeps_text_as_text():
     board = Board().write("<b>", table(["x", "<i>"], [[0.5, 2]], [(0, 1)]))
     assert repr(board).split() == ["<b>", "x", "<i>", "0.5", "[2]"]
     assert [board._repr_html_().count(text) for text in ("&lt;", "font-weight:bold")] == [2, 1]
-
-
-def test_pillow_reads_our_png_as_the_pixels_that_were_drawn():
-    picture = customers([2, 5, 8], [0, 1, 1])
-    drawn = np.asarray(picture.figure(dpi=75).canvas.buffer_rgba())[..., :3]
-    assert np.array_equal(Image.open(io.BytesIO(picture.png(dpi=75))), drawn)

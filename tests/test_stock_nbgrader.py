@@ -7,7 +7,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from dmlab.course.init import init_course
-from tests.support import CHAPTERS, DMLAB, NBGRADER, answered, cell, one_by_default, run, student
+from tests.support import CHAPTERS, DMLAB, NBGRADER, answered, cell, run, student
 
 KMEANS = "04_kmeans"
 HALF_RIGHT = "def assign(X, c): return abs(X[:, None] - c).sum(2).argmin(1)"
@@ -28,7 +28,8 @@ def marks(course, chapter, notebooks):
         }
 
 
-@pytest.mark.parametrize("chapter", one_by_default(CHAPTERS, "01_bell"))
+@pytest.mark.exhaustive  # the next test covers full, partial and zero marks in one chapter
+@pytest.mark.parametrize("chapter", CHAPTERS)
 def test_full_and_zero(chapter, tmp_path):
     init_course(tmp_path, chapters=[chapter])
     found = marks(tmp_path, chapter, {"right": answered(chapter), "untouched": student(chapter, "fr")})

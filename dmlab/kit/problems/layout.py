@@ -1,21 +1,11 @@
 """Pencil-and-paper problems, laid out for a notebook."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from dmlab.kit.display.board import Board
-from dmlab.kit.display.writing import Table, listed, written
-from dmlab.kit.problems.problem import Block, Problem, Step
+from dmlab.kit.display.writing import listed, written
+from dmlab.kit.problems.problem import Problem, Step
 from dmlab.locale import _
-
-
-def _write(board: Board, blocks: Iterable[Block]) -> Board:
-    for block in blocks:
-        if isinstance(block, Table):
-            board.table(block.header, block.rows, block.marked)
-        else:
-            board.line(block)
-    return board
 
 
 def answer_text(answer: Any) -> str:
@@ -30,7 +20,7 @@ def answer_form(answer: Any) -> str:
 
 
 def statement(problem: Problem) -> Board:
-    return _write(Board().heading(problem.title), problem.statement)
+    return Board().heading(problem.title).write(*problem.statement)
 
 
 def with_questions(problem: Problem) -> Board:
@@ -43,4 +33,4 @@ def with_questions(problem: Problem) -> Board:
 
 
 def worked(step: Step) -> Board:
-    return _write(Board(), [step.method, *step.working, _("Answer: {answer}").format(answer=answer_text(step.answer))])
+    return Board().write(step.method, *step.working, _("Answer: {answer}").format(answer=answer_text(step.answer)))
