@@ -9,8 +9,7 @@ import pytest
 
 from dmlab import InputError, practice
 from dmlab.course.sheets import MOST_VARIANTS
-from dmlab.kit.checks.hand import matches
-from dmlab.kit.checks.personal import diagnose
+from dmlab.kit.checks.hand import Key, matches
 from dmlab.kit.display.writing import Table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import answer_text
@@ -108,7 +107,8 @@ def test_two_decimals_are_enough_to_pass_and_to_name_a_mistake(problems):
             for mistake in step.mistakes:
                 given = two_decimals(mistake.value, shorten)
                 assert not matches(given, step.answer, step.tolerance)
-                assert diagnose(step, given, step.name) == (mistake.message, mistake)
+                named = Key.of([step]).mistake_in([step.name], {step.name: given})
+                assert (named.name, named.message) == (mistake.name, mistake.message)
 
 
 def test_problems_depend_on_the_seed_alone(topic, problems):
