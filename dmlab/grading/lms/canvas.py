@@ -13,10 +13,12 @@ from dmlab.grading.lms.sheet import Entry, GradeSheet, folded
 from dmlab.grading.lms.system import COPY_SUFFIX, Delivery, Known, Sorted, System, renamed
 from dmlab.grading.marks.record import Listing
 from dmlab.grading.repair.archives import File
+from dmlab.locale import _
 
 _LATE, _WORK = r"(?P<late>(?i:late)_)?", r"(?:(?P<upload>\d+)_(?P<file>.+)|(?P<entry>(?:text|link)\.html))"
-_ANONYMOUS = re.compile(rf"{_LATE}(?P<name>(?P<key>anon_[A-Za-z0-9]{{5}}))_{_WORK}")
+_ANONYMOUS = re.compile(rf"{_LATE}(?P<name>(?P<key>anon_[A-Za-z0-9]+))_{_WORK}")
 _AFTER_THE_NAME = re.compile(rf"_{_LATE}(?P<key>\d+)_{_WORK}")
+_FORMULA = re.compile(r'<math alttext="([^"]*)".*?</math>', re.DOTALL)
 _FOR_FEEDBACK = (".html", ".ipynb", ".zip")  # the kinds of file that can carry a page, the best first
 
 
@@ -78,8 +80,12 @@ def _wrap(page: bytes, name: str) -> bytes | None:
 
 
 def _as_notebook(page: str) -> bytes:
-    output = new_output("display_data", {"text/html": page})
-    return json.dumps(new_notebook(cells=[new_code_cell(outputs=[output])])).encode()
+    """The page as a cell's output. Jupyter would reduce MathML to its letters, so formulas go back to LaTeX."""
+    body = _FORMULA.sub(r"\\(\1\\)", page.partition("<body>")[2].rpartition("</body>")[0])
+    cell = new_code_cell(f"# {_('Your feedback is below. Running this cell would erase it.')}")
+    cell.outputs = [new_output("display_data", {"text/html": body})]
+    kernel = {"name": "python3", "display_name": "Python 3"}  # or Jupyter would ask for one
+    return json.dumps(new_notebook(cells=[cell], metadata={"kernelspec": kernel})).encode()
 
 
 class Export(GradeSheet):
@@ -97,7 +103,7 @@ class Export(GradeSheet):
 
     @cached_property
     def _points_possible(self) -> list[str]:
-        return next((row for row in self.body if not self.key(row) and "points" in folded("".join(row[:2]))), [])
+        return next((row for row in self.body if not self.key(row) and "points" in folded("".join(row))), [])
 
     def maximum(self, entry: Entry, column: int) -> str:
         return self.text(self._points_possible, column)
@@ -112,7 +118,7 @@ class Export(GradeSheet):
         return name if is_own else ", ".join(filter(None, (last, first)))
 
     def is_locked(self, entry: Entry, column: int) -> bool:
-        return folded(self.text(entry.row, column)) == "n/a"  # not assigned to this student, or still anonymous
+        return folded(self.text(entry.row, column)) in ("ex", "n/a")  # N/A: not assigned, or still anonymous
 
 
 # Feedback needs an uploaded file to be attached to, so a text entry can get none.

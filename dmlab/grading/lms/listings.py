@@ -142,10 +142,14 @@ def take_listings(
     for student, entry in rows.items():
         record, listing = records.get(student, Record()), sheet.listing(entry, column)
         hand_in, known, attempt = record.hand_in, record.hand_in.listing, record.hand_in.attempt
-        # An older sheet knows less: neither of the last hand-in, nor of the last extension.
-        if listing is None or (known.time and listing.time and listing.time < known.time):
+        if listing is None:
             continue
-        if known.downloaded and downloaded < known.downloaded:
+        # An older sheet may know neither of the last hand-in nor of the last extension.
+        if known.time and listing.time and listing.time != known.time:
+            is_older = listing.time < known.time
+        else:
+            is_older = known.downloaded is not None and downloaded < known.downloaded
+        if is_older:
             continue
         if known.due and not listing.due:
             text = _("{student}: an earlier sheet gave until {time}. This one does not, so that no longer counts.")

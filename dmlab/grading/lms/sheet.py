@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import ClassVar, Literal
+from unicodedata import normalize
 
 from dmlab.data.grid import Grid, as_cell_text
 from dmlab.errors import InputError
@@ -16,11 +17,12 @@ from dmlab.locale import _
 
 
 def folded(text: str) -> str:
-    return " ".join(text.replace("’", "'").casefold().split())
+    return " ".join(normalize("NFKC", text).replace("’", "'").casefold().split())
 
 
 def split_name(name: str) -> tuple[str, str]:
     """The first and the last name. Where a full name does not say, the first word is the first name."""
+    name = " ".join(name.split())
     if ", " in name:
         last, first = name.split(", ", 1)
         return first, last

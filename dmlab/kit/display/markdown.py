@@ -24,7 +24,8 @@ _math_cleaner = nh3.Cleaner(tags=set(_MATH_TAGS.split()), attributes={"*": set(_
 def _mathml(formula: str, display: bool) -> str:
     try:
         if len(formula) <= LONGEST_FORMULA:
-            return _math_cleaner.clean(convert(formula, display="block" if display else "inline"))
+            math = _math_cleaner.clean(convert(formula, display="block" if display else "inline"))
+            return math.replace("<math", f'<math alttext="{escape(formula)}"', 1)
     except Exception:  # the converter has a dozen errors of its own for faulty LaTeX
         pass
     return f"<code>{escape(formula)}</code>"
