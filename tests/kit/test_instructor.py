@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 from dmlab import InputError
 from dmlab.course.init import init_course
 from tests.kit.support import add_assignment, collect, dmlab, exported, generate, mark, opened, scores, submit, work
+from tests.kit.test_pictures import PICTURE
 from tests.support import DMLAB, NBGRADER, TOKEN, jupyter, run
 
 WRONG = "def double(x): return 2"
@@ -176,6 +177,7 @@ def test_formgrader_marks_an_essay_and_shows_students_text_inert(course, browser
     shown = f"from IPython.display import *\ndisplay(HTML({attack!r}), Markdown({attack!r}))\n"
     shown += "display(Javascript('window.attacked=1'))"
     essay = f"My reason. {attack} [link](javascript:window.attacked=1) ![picture](/tracked.png)"
+    essay += f'\n\n<img src="data:image/png;base64,{PICTURE}" onload="window.attacked=1"> ![](attachment:lost.png)'
     essay += "\n\n[other] ![picture](http://127.0.0.1/tracked.png)\n\n[other]: javascript:window.attacked=1"
     submit(
         course, "O'Neil", work(course, essay=essay, before=[shown, f"print({attack!r})\nraise ValueError({attack!r})"])
@@ -193,6 +195,7 @@ def test_formgrader_marks_an_essay_and_shows_students_text_inert(course, browser
         page.goto(f"{address}/formgrader/gradebook/own/own")
         page.get_by_text("Submission #1").click()
         expect(page.locator(".nbgrader_cell").last).to_contain_text("My reason.")
+        expect(page.locator(".nbgrader_cell").last.locator("img")).to_have_js_property("naturalWidth", 3)
         expect(page.locator("#double_test")).to_have_attribute("placeholder", "6")
         with page.expect_response(lambda response: response.request.method == "PUT"):
             page.locator(".nbgrader_cell").last.get_by_text("Full credit").click()
@@ -202,6 +205,5 @@ def test_formgrader_marks_an_essay_and_shows_students_text_inert(course, browser
     dmlab(course, "grade", "own")
     assert exported(course)["O'Neil"]["mark"] == "10"
     dmlab(course, "feedback", "own")
-    assert not [
-        tag for tag in ("<img", "<script") if tag in next(course.glob("feedback/*/own/*.html")).read_text("utf-8")
-    ]
+    feedback = next(course.glob("feedback/*/own/*.html")).read_text("utf-8")
+    assert (feedback.count("<img"), feedback.count("<script")) == (1, 0)

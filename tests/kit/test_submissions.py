@@ -260,7 +260,7 @@ def test_feedback_and_report_give_the_diagnoses(course):
     assert "farthest" not in french_page
     dmlab(course, "report", NAME)
     report = (course / "exports" / f"{NAME}-report.html").read_text("utf-8")
-    assert '<td class="number">6</td><td><code>assign</code></td><td>You give each point its farthest' in report
+    assert "<strong>6</strong>\n<span>You give each point its farthest" in report
     assert "was also typed by" in report
 
 

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
@@ -14,25 +14,24 @@ from matplotlib.ticker import MaxNLocator
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
+from dmlab.grading.marks.feedback import points
 from dmlab.grading.marks.rule import STATE_NAMES, Standing
+from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results, results
 from dmlab.grading.repair.master import grade_id
 from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import normalised_id
 from dmlab.kit.display.page import render
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.text import inline_html
 from dmlab.locale import N_, _
 
-MOST_MISTAKES = 12
-
 
 @dataclass(frozen=True)
 class _Success:
     """How many students got each kind of result on one graded cell."""
 
-    name: str
+    key: str
     maximum: float
     mean: float | None
     counts: Counter[str]
@@ -53,7 +52,7 @@ def _successes(found: Results, graded: list[Standing]) -> Iterator[_Success]:
             counts = Counter(_outcome(standing, key, maximum) for standing in graded)
             scores = [score for standing in graded if (score := standing.scores[key]) is not None]
             mean = sum(scores) / len(scores) if scores and not counts["open"] else None
-            yield _Success(key.rpartition("/")[2].removesuffix(CHECK_SUFFIX), maximum, mean, counts)
+            yield _Success(key, maximum, mean, counts)
 
 
 def _outcome(standing: Standing, key: str, maximum: float) -> str:
@@ -65,15 +64,47 @@ def _outcome(standing: Standing, key: str, maximum: float) -> str:
     return "full" if score >= maximum else "partial"
 
 
-def _mistakes(found: Results, graded: list[Standing]) -> list[tuple[int, str, Markup]]:
+@dataclass
+class _Group:
+    """The students whose answers to one exercise fail in the same way."""
+
+    cause: Markup | None  # None when the checker knows no cause
+    symptom: str
+    answer: str  # of the first of them
+    message: str
+    students: list[Standing] = field(default_factory=list)
+
+
+def _is_wrong(section: Section, standing: Standing, found: Results) -> bool:
+    """Whether an attempt failed its check, and the teacher has not accepted it since."""
+    if section.kind != "check" or section.is_blank:
+        return False
+    return max(standing.automatic.get(section.key, 0), standing.scores[section.key] or 0) < found.maxima[section.key]
+
+
+def _wrong_answers(course: Course, found: Results, graded: list[Standing]) -> dict[str, list[_Group]]:
+    """For each exercise, its groups, the largest first. The exercises with the most wrong answers come first."""
     exercises = (e for master in found.masters for e in master.exercises.values())
-    messages = {(exercise.name, known.name): known.message for exercise in exercises for known in exercise.mistakes}
-    verdicts = (verdict for standing in graded for verdict in standing.record.verdicts.values())
-    counts = Counter((verdict["exercise"], verdict["mistake"]) for verdict in verdicts if verdict["mistake"])
-    return [
-        (count, exercise, Markup(inline_html(_(messages.get((exercise, name), name.replace("_", " "))))))
-        for (exercise, name), count in counts.most_common(MOST_MISTAKES)
-    ]
+    causes = {(exercise.name, known.name): known.message for exercise in exercises for known in exercise.mistakes}
+    groups: dict[str, dict[tuple[str, str], _Group]] = defaultdict(dict)
+    for standing in graded:
+        for section in (s for pair in graded_notebooks(course, found, standing) for s in sections(*pair)):
+            if not _is_wrong(section, standing, found):
+                continue
+            verdict = section.verdict
+            # Notebooks graded by an earlier version name the mistake without its text, and have no signature.
+            mistake, message = verdict.get("mistake") or "", verdict.get("message") or ""
+            cause = verdict.get("cause") or causes.get(
+                (verdict.get("exercise", ""), mistake), mistake.replace("_", " ")
+            )
+            signature = "" if cause else verdict.get("signature") or section.failure or message
+            answer = "\n\n".join(cell.source for cell in section.answers)
+            first = _Group(
+                Markup(inline_html(_(cause))) if cause else None, signature.partition("\n")[0], answer, message
+            )
+            groups[section.key].setdefault((mistake or cause, signature), first).students.append(standing)
+    ranked = {key: sorted(own.values(), key=lambda group: -len(group.students)) for key, own in groups.items()}
+    return dict(sorted(ranked.items(), key=lambda item: -sum(len(group.students) for group in item[1])))
 
 
 def identity_remarks(graded: list[Standing], roster: Roster) -> dict[str, list[Remark]]:
@@ -105,17 +136,22 @@ def write_report(course: Course, assignment: str) -> Path:
     graded = [standing for standing in standings if standing.scores]
     identities, scores = identity_remarks(graded, Roster(course)), [standing.points for standing in graded]
     remarks = {standing.student: standing.record.remarks + identities[standing.student] for standing in standings}
-    states = Counter(standing.state for standing in standings)
     page = render(
         "dmlab.grading.marks",
         "report.html",
         found=found,
-        states=[(_(name), states[state]) for state, name in STATE_NAMES.items()],
+        state_names={state: _(name) for state, name in STATE_NAMES.items()},
+        by_state={state: [standing for standing in standings if standing.state == state] for state in STATE_NAMES},
         median=median(scores) if scores else None,
         has_open_marks=any(None in standing.scores.values() for standing in graded),
         distribution=_distribution(scores, found.maximum),
         successes=list(_successes(found, graded)),
-        mistakes=_mistakes(found, graded),
+        wrong_answers=_wrong_answers(course, found, graded),
+        standings=sorted(standings, key=lambda standing: standing.name.casefold()),
+        namesakes=Counter(standing.name for standing in standings),
+        outcome=_outcome,
+        name_of=exercise_name,
+        points=points,
         to_look_at={s: flags for s, own in remarks.items() if (flags := [r for r in own if r.flag])},
         repaired={s: notes for s, own in remarks.items() if (notes := [r for r in own if not r.flag])},
     )

@@ -12,7 +12,7 @@ from dmlab.grading.repair.master import Master, first_line, grade_id, recording_
 from dmlab.grading.repair.matching import clean_text
 from dmlab.grading.repair.mend import add_remarks, is_own
 from dmlab.grading.repair.remarks import Remark, flagged, noted
-from dmlab.grading.run.inert import error_output, inert_markdown, inert_output
+from dmlab.grading.run.inert import error_output, inert_output, make_markdown_inert
 from dmlab.grading.run.judging import MALFORMED, RemoteAnswers, as_output
 from dmlab.grading.run.plan import Turn, depended_on, may_need_demonstrations, own_statements, plan
 from dmlab.grading.run.process import CRASHED, INVALID, TOO_BIG, TOO_LONG, Stopped, StudentProcess
@@ -54,7 +54,7 @@ class Execution:
             self._hold_what_could_not_be_tried()
         for cell in self.notebook.cells:
             if cell.cell_type == "markdown" and is_own(cell):
-                cell.source = inert_markdown(cell.source)
+                make_markdown_inert(cell)
         add_remarks(self.notebook, self.remarks)
         return self.notebook
 

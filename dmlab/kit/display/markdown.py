@@ -1,13 +1,15 @@
 """Markdown as HTML for offline pages. Formulas become MathML, which browsers draw without a script."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from html import escape
 from typing import Any
+from urllib.parse import unquote
 
 import nh3
 from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
@@ -39,11 +41,19 @@ _parser = MarkdownIt("commonmark", {"html": False}).enable("table")
 _parser.use(dollarmath_plugin, renderer=_render_math, allow_labels=False, double_inline=True)
 
 
-def markdown_html(source: str, attachments: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
-    """HTML in the source stays text. `attachments` are a cell's pasted pictures."""
-    html = _parser.render(source)
-    for name, bundle in (attachments or {}).items():
-        for kind, content in bundle.items():
-            address = escape(f"data:{kind};base64,{content}")
-            html = html.replace(f'src="attachment:{_parser.normalizeLink(name)}"', f'src="{address}"')
-    return Markup(html)
+def _render_picture(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:
+    """A picture that cannot be embedded gives way to its description, since the page never uses the network."""
+    token = tokens[index]
+    address = str(token.attrs["src"])
+    for kind, content in env["pictures"].get(unquote(address.removeprefix("attachment:")), {}).items():
+        address = f"data:{kind};base64,{content}"
+    description = escape(renderer.renderInlineAsText(token.children, options, env))
+    return f'<img src="{escape(address)}" alt="{description}">' if address.startswith("data:image/") else description
+
+
+_parser.add_render_rule("image", _render_picture)
+
+
+def markdown_html(source: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:
+    """HTML in the source stays text. `pictures` are a cell's attachments, or files in the same form."""
+    return Markup(_parser.render(source, {"pictures": pictures or {}}))

@@ -1,0 +1,51 @@
+"""The tables and figures of a lesson, which exercises refer to. Grading skips them, so they are made once per class."""
+
+import io
+from base64 import b64decode, b64encode
+from contextlib import closing
+from copy import copy
+
+from nbformat import NotebookNode, from_dict
+from PIL import Image
+
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.mend import OWN
+from dmlab.grading.run.execute import Execution
+from dmlab.grading.run.plan import rehearsal
+from dmlab.grading.run.sandbox import Limits, Sandbox
+
+WIDEST_FIGURE, MOST_COLOURS = 1140, 64  # every student's page holds a copy, and an LMS limits the size of an upload
+
+
+def is_about_the_student(cell: NotebookNode) -> bool:
+    """A given cell such as `chapter.summary()`, whose output is no part of the lesson."""
+    return cell.cell_type == "code" and not role(cell) and "chapter" in analyse(cell.source).uses
+
+
+def lesson_outputs(master: Master, language: str) -> dict[str, list[NotebookNode]]:
+    """By cell id, what the given cells show. One that needs an answer fails here, and is left out."""
+    if not master.chapter:  # all the cells of a plain nbgrader assignment ran for each student
+        return {}
+    given = (cell for cell in master.released.cells if cell.cell_type == "code" and role(cell) in ("", "locked"))
+    cells = [from_dict(cell) for cell in given if not is_about_the_student(cell)]
+    for cell in cells:
+        cell.metadata.tags = [OWN]  # only such cells are drawn
+    metadata = from_dict(master.released.metadata)
+    metadata.dmlab.update(language=language, remarks=[])
+    unskipped = copy(master)
+    unskipped.demonstrations = set()
+    with closing(Sandbox(rehearsal(master), Limits(confined=False))) as sandbox:  # no student's code is in it
+        Execution(NotebookNode(metadata=metadata, cells=cells), unskipped, {}).run(sandbox)
+    shown = {c.id: c.outputs for c in cells if "id" in c and all(o.output_type != "error" for o in c.outputs)}
+    for output in (output for outputs in shown.values() for output in outputs):
+        if "image/png" in output.get("data", ()):
+            output.data["image/png"] = _lighter(output.data["image/png"])
+    return shown
+
+
+def _lighter(png: str) -> str:
+    figure, file = Image.open(io.BytesIO(b64decode(png))).convert("RGBA"), io.BytesIO()
+    figure.thumbnail((WIDEST_FIGURE, 4 * WIDEST_FIGURE))
+    figure.quantize(MOST_COLOURS).save(file, "PNG")
+    return b64encode(file.getvalue()).decode()
