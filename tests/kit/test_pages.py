@@ -11,18 +11,25 @@ from bs4 import BeautifulSoup
 from dmlab.course.init import init_course
 from dmlab.grading.marks.feedback import write_feedback
 from dmlab.grading.marks.rule import EXCUSED, WITHHELD
+from dmlab.grading.marks.sections import sections
 from dmlab.grading.marks.standings import results
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.remarks import flagged
+from dmlab.kit.checks.declared import exercises_of
 from tests.kit.support import add_assignment, dmlab, generate, opened, submit, work
 from tests.kit.test_pictures import ADDRESS, PICTURE
-from tests.support import answered, cell
+from tests.support import answered, cell, student
 
 NAME = "04_kmeans"
 FARTHEST = "def assign(X, c): return ((X[:, None] - c) ** 2).sum(2).argmax(1)"
 ANSWERS = {
     "ada": {"assign": FARTHEST, "who_moves": None, "sum_of_squares": "def sum_of_squares(X, l, c): return X[999]"},
-    "bob": {"assign": FARTHEST, "sum_of_squares": "def sum_of_squares(X, l, c): return X[999]\n# the last one"},
-    "cy": {"assign": FARTHEST, "sum_of_squares": "def sum_of_squares(X, l, c): return -7.25"},
+    "bob": {"assign": FARTHEST, "sum_of_squares": "def sum_of_squares(X, labels, centres):\n    return X[999]"},
+    "cy": {
+        "update_centres": "def update_centres(X, labels, k) return X",
+        "assign": FARTHEST,
+        "sum_of_squares": "def sum_of_squares(X, l, c): return -7.25",
+    },
 }
 COMMENT = (
     "**Close**: $W = \\frac{1}{2}$ <script>alert(1)</script> ![it](https://example.org/a.png) [x](javascript:alert(1))"
@@ -38,10 +45,10 @@ def by_hand(book, notebook, student, name, score, extra_credit=None):
 def course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     init_course(folder, chapters=[NAME])
-    for student, answers in ANSWERS.items():
+    for name, answers in ANSWERS.items():
         notebook = answered(NAME, **answers)
         cell(notebook, "describe_penguins").source = f"Three kinds. ![]({ADDRESS})"
-        submit(folder, student, json.dumps(notebook).encode(), NAME)
+        submit(folder, name, json.dumps(notebook).encode(), NAME)
     submit(folder, "di", b"{", NAME)
     dmlab(folder, "grade", NAME)
     with opened(folder) as here:
@@ -103,6 +110,27 @@ def test_statements_come_with_their_data(course):
     assert [link["href"] for link in page("a") if not link["href"].startswith("#")] == []
 
 
+def test_the_personal_problem_comes_before_its_answer(course):
+    section = in_view(feedback(course, "ada"), "personal_check")
+    problem = exercises_of(NAME)["personal"].problem("teacher")
+    places = [section.text.index(text.replace("`", "")) for text in (problem.steps[0].question, "my_labels = [", "✓")]
+    assert places == sorted(places)
+
+
+def test_a_name_quoted_in_a_statement_brings_its_cell():
+    released = student("05_cah")
+    found = {section.key: section.data for section in sections(Master("cah", released), released)}
+    assert ["D = " in given.source for given in found["cah/other_linkages_check"]] == [True]
+    assert found["cah/linkage_distance_check"] == []  # its `A` and `B` are parameters
+
+
+def test_a_syntax_error_is_not_called_a_missing_answer(course):
+    section = in_view(feedback(course, "cy"), "update_centres_check")
+    assert "SyntaxError" in section.text
+    assert "No answer" not in section.text
+    assert "Not attempted" not in section.text
+
+
 def test_comments_and_essays_are_rendered_and_inert(course):
     page = feedback(course, "ada")
     comment = in_view(page, "kmeans_check").find(class_="comment")
@@ -133,6 +161,7 @@ def test_the_report_groups_wrong_answers_with_or_without_a_cause(course):
         ("sum_of_squares", "ada · bob", True),
         ("sum_of_squares", "cy", True),
         ("assign", "ada · bob", False),
+        ("update_centres", "cy", True),
     ]
     assert "return X[999]" in groups[0].text
 
@@ -144,8 +173,8 @@ def test_a_plain_assignment_explains_tests_lateness_caps_and_missing_marks(tmp_p
     nbformat.write(source, course / "source" / "own" / "own.ipynb")
     (course / "source" / "own" / "graph.png").write_bytes(b64decode(PICTURE))
     generate(course, "own")
-    for student in ("late", "held", "excused"):
-        submit(course, student, work(course, "def double(x): return 2"))
+    for name in ("late", "held", "excused"):
+        submit(course, name, work(course, "def double(x): return 2"))
     submit(course, "keen", work(course, essay="Because."))
     dmlab(course, "grade", "own")
     with opened(course) as here:

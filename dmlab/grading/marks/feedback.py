@@ -43,7 +43,8 @@ class _Shown:
 class _Cells:
     """Prepares cells for the page. What is the same for the whole class is prepared once."""
 
-    def __init__(self) -> None:
+    def __init__(self, course: Course) -> None:
+        self._limits = course.limits(is_own_code=True)
         self._prose: dict[tuple[str, str], Markup] = {}
         self._lessons: dict[tuple[str, str], dict[str, list[NotebookNode]]] = {}
 
@@ -54,12 +55,13 @@ class _Cells:
             return _Shown(prose, "", [], own, is_answer)
         given = None if own or role(cell) not in ("", "locked") else self._lesson(master).get(cell.get("id", ""))
         outputs = list(map(inert_output, cell.outputs)) if given is None else given
-        has_verdict = any("dmlab" in output.get("metadata", ()) for output in cell.outputs)
-        return _Shown(None, "" if has_verdict else cell.source, outputs, own, is_answer)
+        if any("dmlab" in output.get("metadata", ()) for output in cell.outputs):
+            return _Shown(_problem_and_verdict(cell)[1], "", [])
+        return _Shown(None, cell.source, outputs, own, is_answer)
 
     def _lesson(self, master: Master) -> dict[str, list[NotebookNode]]:
         if (key := (master.name, language())) not in self._lessons:
-            self._lessons[key] = lesson_outputs(master, language())
+            self._lessons[key] = lesson_outputs(master, language(), self._limits)
         return self._lessons[key]
 
     def _given_prose(self, cell: NotebookNode, master: Master) -> Markup:
@@ -72,6 +74,13 @@ class _Cells:
             source = _LINK_TO_A_NOTEBOOK.sub(r"\1", cell.source)
             self._prose[key] = markdown_html(source, files | cell.get("attachments", {}))
         return self._prose[key]
+
+
+def _problem_and_verdict(check: NotebookNode) -> tuple[Markup, Markup]:
+    """A check's output ends with the verdict's box. Before it, a personal exercise has the student's own problem."""
+    results = [inert_output(o).data for o in check.get("outputs", ()) if "dmlab" in o.get("metadata", ())]
+    problem, tag, verdict = "".join(data.get("text/html", "") for data in results).rpartition("<div")
+    return Markup(problem), Markup(tag + verdict)
 
 
 def points(value: float) -> str:
@@ -96,7 +105,7 @@ def _reason(section: Section | None, key: str, standing: Standing, maximum: floa
         return ""
     if section.is_blank and not score:
         return _("No answer was found.")
-    if section.kind != "check":
+    if section.kind != "check" or automatic is None:
         has_comment = key in standing.comments
         return _("Marked by your teacher: see the comment.") if has_comment else _("Marked by your teacher.")
     if section.failure:
@@ -121,6 +130,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
             sections=parts,
             reasons={k: Markup(inline_html(_reason(by_key.get(k), k, standing, found.maxima[k]))) for k in keys},
             shown=cells.shown,
+            problem_of=lambda check: _problem_and_verdict(check)[0],
             markdown=markdown_html,
             name_of=exercise_name,
             points=points,
@@ -131,7 +141,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
 def write_feedback(course: Course, found: Results) -> dict[str, Path]:
     """Write a page for each student who handed something in, and give its path."""
     present, pages = [standing for standing in found.standings.values() if standing.has_work], {}
-    cells = _Cells()
+    cells = _Cells(course)
     for standing in progress(present, len(present), _("Writing feedback")):
         page, student = _page(course, found, standing, cells), standing.student
         # Where nbgrader keeps its own, so that `nbgrader release_feedback` sends these.

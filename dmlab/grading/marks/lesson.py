@@ -12,8 +12,9 @@ from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, role
 from dmlab.grading.repair.mend import OWN
 from dmlab.grading.run.execute import Execution
-from dmlab.grading.run.plan import rehearsal
-from dmlab.grading.run.sandbox import Limits, Sandbox
+from dmlab.grading.run.plan import preparation
+from dmlab.grading.run.process import Limits
+from dmlab.grading.run.sandbox import Sandbox
 
 WIDEST_FIGURE, MOST_COLOURS = 1140, 64  # every student's page holds a copy, and an LMS limits the size of an upload
 
@@ -23,19 +24,18 @@ def is_about_the_student(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and not role(cell) and "chapter" in analyse(cell.source).uses
 
 
-def lesson_outputs(master: Master, language: str) -> dict[str, list[NotebookNode]]:
+def lesson_outputs(master: Master, language: str, limits: Limits) -> dict[str, list[NotebookNode]]:
     """By cell id, what the given cells show. One that needs an answer fails here, and is left out."""
-    if not master.chapter:  # all the cells of a plain nbgrader assignment ran for each student
+    if not master.opens:  # all the cells of a plain nbgrader assignment ran for each student
         return {}
     given = (cell for cell in master.released.cells if cell.cell_type == "code" and role(cell) in ("", "locked"))
     cells = [from_dict(cell) for cell in given if not is_about_the_student(cell)]
     for cell in cells:
         cell.metadata.tags = [OWN]  # only such cells are drawn
-    metadata = from_dict(master.released.metadata)
-    metadata.dmlab.update(language=language, remarks=[])
+    metadata = from_dict({"dmlab": {"language": language, "remarks": []}})
     unskipped = copy(master)
     unskipped.demonstrations = set()
-    with closing(Sandbox(rehearsal(master), Limits(confined=False))) as sandbox:  # no student's code is in it
+    with closing(Sandbox(preparation([master]), limits)) as sandbox:
         Execution(NotebookNode(metadata=metadata, cells=cells), unskipped, {}).run(sandbox)
     shown = {c.id: c.outputs for c in cells if "id" in c and all(o.output_type != "error" for o in c.outputs)}
     for output in (output for outputs in shown.values() for output in outputs):

@@ -68,7 +68,7 @@ def _outcome(standing: Standing, key: str, maximum: float) -> str:
 class _Group:
     """The students whose answers to one exercise fail in the same way."""
 
-    cause: Markup | None  # None when the checker knows no cause
+    cause: Markup  # empty when the checker knows no cause
     symptom: str
     answer: str  # of the first of them
     message: str
@@ -77,32 +77,28 @@ class _Group:
 
 def _is_wrong(section: Section, standing: Standing, found: Results) -> bool:
     """Whether an attempt failed its check, and the teacher has not accepted it since."""
-    if section.kind != "check" or section.is_blank:
+    if section.kind != "check" or section.is_blank or section.key not in standing.automatic:
         return False
-    return max(standing.automatic.get(section.key, 0), standing.scores[section.key] or 0) < found.maxima[section.key]
+    return max(standing.automatic[section.key], standing.scores[section.key] or 0) < found.maxima[section.key]
 
 
 def _wrong_answers(course: Course, found: Results, graded: list[Standing]) -> dict[str, list[_Group]]:
     """For each exercise, its groups, the largest first. The exercises with the most wrong answers come first."""
     exercises = (e for master in found.masters for e in master.exercises.values())
     causes = {(exercise.name, known.name): known.message for exercise in exercises for known in exercise.mistakes}
-    groups: dict[str, dict[tuple[str, str], _Group]] = defaultdict(dict)
+    groups: dict[str, dict[str, _Group]] = defaultdict(dict)
     for standing in graded:
         for section in (s for pair in graded_notebooks(course, found, standing) for s in sections(*pair)):
             if not _is_wrong(section, standing, found):
                 continue
-            verdict = section.verdict
-            # Notebooks graded by an earlier version name the mistake without its text, and have no signature.
-            mistake, message = verdict.get("mistake") or "", verdict.get("message") or ""
-            cause = verdict.get("cause") or causes.get(
-                (verdict.get("exercise", ""), mistake), mistake.replace("_", " ")
-            )
-            signature = "" if cause else verdict.get("signature") or section.failure or message
-            answer = "\n\n".join(cell.source for cell in section.answers)
-            first = _Group(
-                Markup(inline_html(_(cause))) if cause else None, signature.partition("\n")[0], answer, message
-            )
-            groups[section.key].setdefault((mistake or cause, signature), first).students.append(standing)
+            verdict, answer = section.verdict, "\n\n".join(cell.source for cell in section.answers)
+            mistake, message = verdict.get("mistake"), verdict.get("message") or ""
+            # A notebook graded by an earlier version has no signature, and names a mistake without its text.
+            kind = mistake or verdict.get("signature") or section.failure or message
+            known = causes.get((verdict.get("exercise", ""), mistake or ""))  # in the instructor's language
+            cause = _(known) if known else verdict.get("cause") or (mistake or "").replace("_", " ")
+            first = _Group(Markup(inline_html(cause)), kind.partition("\n")[0], answer, message)
+            groups[section.key].setdefault(kind, first).students.append(standing)
     ranked = {key: sorted(own.values(), key=lambda group: -len(group.students)) for key, own in groups.items()}
     return dict(sorted(ranked.items(), key=lambda item: -sum(len(group.students) for group in item[1])))
 

@@ -12,6 +12,7 @@ from dmlab.grading.folder import Course
 from dmlab.grading.marks.lesson import is_about_the_student
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.standings import Results
+from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.calls import CHECK_SUFFIX
@@ -20,6 +21,7 @@ from dmlab.locale import _
 
 GRADED = ("check", "essay", "task")
 _HEADING = re.compile(r"^#+ ", re.MULTILINE)
+_QUOTED_NAME = re.compile(r"`(\w+)`")
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,10 @@ class Section:
 
     master: Master
     lesson: list[NotebookNode]
-    exercise: list[NotebookNode]  # the data, the statement, the answer, and last the graded cell; empty at the very end
+    data: list[NotebookNode]  # earlier cells that define a name which the statement quotes
+    exercise: list[
+        NotebookNode
+    ]  # the lead-in, the statement, the answer, and last the graded cell; empty at the very end
 
     @property
     def key(self) -> str:
@@ -90,15 +95,16 @@ def graded_notebooks(course: Course, found: Results, standing: Standing) -> Iter
 
 def sections(master: Master, notebook: NotebookNode) -> Iterator[Section]:
     cells: list[NotebookNode] = []
+    earlier: list[NotebookNode] = []
     for cell in notebook.cells:
         if is_own(cell) or not is_about_the_student(cell):
             cells.append(cell)
         if role(cell) in GRADED:
             start = _start_of_exercise(cells)
-            yield Section(master, cells[:start], cells[start:])
-            cells = []
+            yield Section(master, cells[:start], _data(cells[start:], earlier + cells[:start]), cells[start:])
+            cells, earlier = [], earlier + cells
     if any(is_own(cell) or role(cell) == "answer" for cell in cells):
-        yield Section(master, cells, [])
+        yield Section(master, cells, [], [])
 
 
 def _start_of_exercise(cells: list[NotebookNode]) -> int:
@@ -109,6 +115,16 @@ def _start_of_exercise(cells: list[NotebookNode]) -> int:
     if not _HEADING.match(cells[heading].source):
         return heading
     return max((i for i in prose if i < heading), default=0)
+
+
+def _data(exercise: list[NotebookNode], earlier: list[NotebookNode]) -> list[NotebookNode]:
+    """A name that the exercise's own cells hold, such as a parameter, is not the lesson's variable of that name."""
+    quoted = {name for cell in exercise if _is_given_prose(cell) for name in _QUOTED_NAME.findall(cell.source)}
+    for cell in (cell for cell in exercise if cell.cell_type == "code"):
+        quoted -= set(re.findall(r"\w+", cell.source)) if role(cell) == "answer" else analyse(cell.source).binds
+    given = [(i, analyse(cell.source)) for i, cell in enumerate(earlier) if cell.cell_type == "code" and not role(cell)]
+    last = {name: i for i, code in given for name in (code.binds - code.imports) & quoted}
+    return [earlier[i] for i in sorted(set(last.values()))]
 
 
 def _is_given_prose(cell: NotebookNode) -> bool:
