@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 
 import dmlab
 from benchmarks.harness import Budget, Comparison
-from dmlab.methods.compiled import cores
+from dmlab.cores import cores
 
 
 def _planted(n: int, k: int, numeric: int, categorical: int) -> tuple[np.ndarray, np.ndarray]:

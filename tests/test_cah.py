@@ -14,8 +14,8 @@ from sklearn.utils.estimator_checks import check_estimator
 from dmlab import CAH, Diana, InputError, data, distances, inertia
 from dmlab.data.hierarchies import shops
 from dmlab.kit import same_partition
-from dmlab.methods import compiled
 from dmlab.methods.cah import LINKAGES, cluster_gaps
+from dmlab.methods.shared import threads
 from dmlab.views import cah as show
 from tests.support import reference, reference_path
 
@@ -96,7 +96,7 @@ def test_ward_ignores_row_order_origin_and_threads(monkeypatch):
     X, order = rng.normal(size=(2500, 3)), rng.permutation(2500)
     model = CAH(7).fit(X)
     assert same_partition(CAH(7).fit(X[order] + 1e6).labels_.tolist(), model.labels_[order].tolist())
-    monkeypatch.setattr(compiled, "cores", lambda: 3)
+    monkeypatch.setattr(threads, "cores", lambda: 3)
     assert np.array_equal(CAH(7).fit(X).linkage_matrix_, model.linkage_matrix_)
 
 

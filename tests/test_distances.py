@@ -42,9 +42,9 @@ def test_blocks_join_into_scipys_matrix(metric, theirs, options):
 
 def test_threads_change_nothing(monkeypatch):
     X = mixed(0, 4 * BLOCK + 9)
-    monkeypatch.setattr("dmlab.methods.compiled.cores", lambda: 1)
+    monkeypatch.setattr("dmlab.methods.shared.threads.cores", lambda: 1)
     alone = distances(X, metric="gower")
-    monkeypatch.setattr("dmlab.methods.compiled.cores", lambda: 3)
+    monkeypatch.setattr("dmlab.methods.shared.threads.cores", lambda: 3)
     assert np.array_equal(distances(X, metric="gower"), alone)
 
 

@@ -15,8 +15,9 @@ from sklearn.utils.estimator_checks import check_estimator
 
 import dmlab
 from dmlab import InputError, KMeans, data
-from dmlab.methods import compiled
-from dmlab.methods.kmeans import BLOCK, nearest_centre
+from dmlab.methods.kmeans import nearest_centre
+from dmlab.methods.kmeans.clusters import BLOCK
+from dmlab.methods.shared import threads
 from dmlab.views import kmeans as show
 from tests.support import ROOT, reference, reference_path, run
 
@@ -169,7 +170,7 @@ def test_bounds_never_hide_a_move(seed):
 def test_the_number_of_threads_changes_nothing(monkeypatch):
     X, fits = np.random.default_rng(0).normal(size=(3 * BLOCK + 5, 3)), []
     for count in (1, 3):
-        monkeypatch.setattr(compiled, "cores", lambda count=count: count)
+        monkeypatch.setattr(threads, "cores", lambda count=count: count)
         model = KMeans(6, n_init=2, max_iter=15, random_state=0).fit(X)
         fits.append((model.labels_.tobytes(), model.cluster_centers_.tobytes(), model.inertia_))
     assert fits[0] == fits[1]
@@ -177,8 +178,8 @@ def test_the_number_of_threads_changes_nothing(monkeypatch):
 
 ENDLESS_FIT = """
 import signal, sys, threading, numpy as np, dmlab
-from dmlab.methods import compiled
-compiled.cores = lambda: 2
+from dmlab.methods.shared import threads
+threads.cores = lambda: 2
 signal.signal(signal.SIGINT, signal.default_int_handler)
 X = np.random.default_rng(0).normal(size=(60_000, 5))
 dmlab.KMeans(20, algorithm=sys.argv[1], n_init=1, max_iter=2).fit(X)

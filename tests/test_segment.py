@@ -77,7 +77,7 @@ def test_penguins_with_gaps_join_their_own_species():
     penguins = data.penguins()
     result = segment(penguins)
     assert adjusted_rand_score(result.labels, penguins["species"]) == 1
-    assert "Rows with missing values: 11." in repr(result)
+    assert "11 rows have missing values." in repr(result)
 
 
 def test_a_large_table_is_grouped_first_and_every_row_is_placed():

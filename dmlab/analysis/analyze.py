@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
+from babel.numbers import get_decimal_symbol
 
 from dmlab.analysis.segment import segment
 from dmlab.data.grid import Text, as_cell_text, is_workbook
@@ -30,7 +31,7 @@ def analyze_file(path: Path, clusters: int | None = None, as_json: bool = False,
             )
 
     _tell(_("Reading {path}").format(path=path))
-    with warnings.catch_warnings(action="ignore", category=TableNote):  # the result carries them instead
+    with warnings.catch_warnings(action="ignore", category=TableNote):  # the notes go into the result instead
         table = read_table(path)
     reading_notes = table.attrs.pop("notes")
     result = segment(table, clusters, progress=_tell)
@@ -52,7 +53,7 @@ def _tell(step: str) -> None:
 
 
 def _printable(text: str) -> str:
-    """Cells must not send commands to the terminal, nor stop the program where its encoding lacks a letter."""
+    """Text without control characters, which a terminal would obey, or letters that its encoding cannot print."""
     encoding = sys.stdout.encoding or "utf-8"
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text).encode(encoding, "replace").decode(encoding)
 
@@ -61,9 +62,10 @@ def _marks(path: Path) -> tuple[str, str]:
     """The delimiter and decimal mark of the user's own file, so that their spreadsheet opens ours in the same way."""
     with path.open("rb") as file:
         head = file.read(50_000)
-    if is_workbook(head):
-        return (";", ",") if language() == "fr" else (",", ".")
-    head = head.replace(b"\0", b"")  # what is left of UTF-16 has the same marks
+    if is_workbook(head):  # it has neither, so the reader's language decides
+        decimal = get_decimal_symbol(language())
+        return ";" if decimal == "," else ",", decimal
+    head = head.replace(b"\0", b"")  # without its zero bytes, UTF-16 has the same punctuation as Latin-1
     delimiter = Text(head, "latin-1").delimiter()
     commas, points = (len(re.findall(pattern, head)) for pattern in (rb"\d,\d", rb"\d\.\d"))
     return delimiter, "," if delimiter != "," and commas > points else "."
@@ -76,4 +78,4 @@ def _as_csv(table: pd.DataFrame, delimiter: str, decimal: str) -> bytes:
             safe[name] = column.map({value: as_cell_text(str(value)) for value in column.dropna().unique()})
     header = [as_cell_text(name) for name in table.columns]
     options = {"sep": delimiter, "decimal": decimal, "float_format": "%.15g", "lineterminator": "\r\n"}
-    return safe.to_csv(index=False, header=header, **options).encode("utf-8-sig")  # Excel needs the mark for accents
+    return safe.to_csv(index=False, header=header, **options).encode("utf-8-sig")  # Excel reads accents by the BOM

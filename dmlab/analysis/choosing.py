@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 from sklearn.utils import check_random_state
 
-from dmlab.analysis.columns import as_frame, sort_columns
+from dmlab.analysis.columns import named_frame, sort_columns
 from dmlab.analysis.cuts import WardCuts
 from dmlab.analysis.space import Space, some_rows
 from dmlab.analysis.unclustered import unclustered_tables
@@ -20,13 +20,13 @@ from dmlab.methods.interpretation import jaccard_table, silhouettes
 from dmlab.methods.shared.validation import label_codes, whole_number
 
 LARGEST_K = 10
-FITTED_ROWS = 20_000  # the centres hardly move beyond this
-SCORED_ROWS = 1_500  # silhouettes need every distance
-COMPARISONS = 6
+FITTED_ROWS = 20_000  # more rows would hardly change the centres
+SCORED_ROWS = 1_500  # a silhouette needs the distance between every two rows
+COMPARISONS = 6  # tables without clusters, against which a silhouette is judged
 # A silhouette shows structure when it beats the tables without clusters by this margin, and by this many of their
 # standard deviations.
 LEAST_MARGIN, LEAST_DEVIATIONS = 0.03, 3.5
-SHORTLIST, FAR_SHARPER = 0.8, 2
+SHORTLIST, FAR_SHARPER = 0.8, 2  # see `_suggestion`
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +74,7 @@ def choose_k(table: Any, largest: int = LARGEST_K, *, scale: bool = True, random
 
 
 def compare_cuts(hierarchy: WardCuts, space: Space, largest: int, rng: np.random.RandomState, also: int = 2) -> Choice:
-    """The criteria up to `largest`, or as far as the rows allow: clusters of one or two say nothing."""
+    """The criteria for each k up to `largest`, and at least up to `also`. A short table stops before tiny clusters."""
     X = hierarchy.points
     largest = max(min(largest, hierarchy.most_clusters, len(X) // 2, max(4, len(X) // 5)), also)
     counts, rows = np.arange(1, largest + 1), some_rows(len(X), SCORED_ROWS, rng)
@@ -86,10 +86,10 @@ def compare_cuts(hierarchy: WardCuts, space: Space, largest: int, rng: np.random
         ]
     )
     baseline = others.mean(axis=0)
-    # Six tables give a shaky deviation for one k, so it is never taken below the typical one.
+    # A standard deviation from so few tables can be small by luck, so none is taken below the average over all k.
     deviations = np.maximum(others.std(axis=0, ddof=1), np.sqrt(others[:, 1:].var(axis=0, ddof=1).mean()))
-    # On skewed data the silhouette falls in steps, and chance can move a step by one k. The fall from 2 to 3
-    # is no such step: every stretched cloud has it.
+    # On skewed data the silhouette drops sharply at some k, and by chance the drop may come one k later in our table.
+    # So k must beat the baseline of k − 1 too. Not k = 3: every stretched cloud has a high baseline at k = 2.
     to_beat = np.where(counts > 3, np.fmax(baseline, np.roll(baseline, 1)), baseline)
     real = found - to_beat > np.maximum(LEAST_MARGIN, LEAST_DEVIATIONS * deviations)
     within = np.array([((X - X.mean(axis=0)) ** 2).sum(), *(hierarchy.cut(k).inertia_ for k in counts[1:])])
@@ -115,9 +115,10 @@ def compare_cuts(hierarchy: WardCuts, space: Space, largest: int, rng: np.random
 
 
 def _suggestion(leads: np.ndarray, next_jump: np.ndarray) -> int:
-    """The fewest clusters whose silhouette has nearly the best lead, unless more end in a far sharper fall.
+    """The position of the suggested k. `leads` says by how much each silhouette beats its baseline.
 
-    The best silhouette alone would not do: with categories, it creeps up with k for ever.
+    The k whose lead is nearly the best are shortlisted. The smallest wins, unless Ward's jump falls far more sharply
+    after another. The best silhouette alone would not do: with categories, it keeps rising with k.
     """
     shortlisted = np.where(leads >= SHORTLIST * leads.max(), next_jump, np.inf)
     return int(np.argmax(shortlisted <= FAR_SHARPER * shortlisted.min()))
@@ -171,6 +172,6 @@ def enough_rows(n_rows: int) -> None:
 
 
 def _space_of(table: Any, scale: bool) -> Space:
-    frame = as_frame(table)
+    frame = named_frame(table)
     enough_rows(len(frame))
     return Space(sort_columns(frame).table, scale)

@@ -10,7 +10,7 @@ import pandas as pd
 
 from dmlab.errors import InputError
 from dmlab.locale import N_, _
-from dmlab.methods.shared.validation import LARGEST_VALUE, NUMBER_KINDS
+from dmlab.methods.shared.validation import LARGEST_VALUE, NUMBER_KINDS, refuse_huge, require_rows
 
 MOST_CATEGORIES = 30
 REASONS = {
@@ -23,7 +23,7 @@ REASONS = {
     "mixed": N_("it mixes numbers with text; correct or empty the cells that are not numbers"),
     "date": N_("it holds dates or times; turn them into a number, such as an age, to use them"),
 }
-# Words in a column's name that mark its whole numbers as codes: always, or only when no number is repeated.
+# Words in a column's name that mark its whole numbers as codes. The second set counts only if no number is repeated.
 _CODE_WORDS = {"id", "identifier", "identifiant", "zip", "zipcode", "postcode", "postal", "siret", "matricule"}
 _SERIAL_WORDS = {"n", "no", "nº", "num", "numero", "numéro", "code", "ref", "réf", "key", "index", "phone", "téléphone"}
 
@@ -37,7 +37,7 @@ class Columns:
     pooled: tuple[str, ...]  # their rarest categories were put together
 
 
-def as_frame(table: Any) -> pd.DataFrame:
+def named_frame(table: Any) -> pd.DataFrame:
     """A data frame whose columns have distinct names, as text."""
     if not isinstance(table, pd.DataFrame):
         if np.ndim(table) not in (1, 2):
@@ -47,13 +47,12 @@ def as_frame(table: Any) -> pd.DataFrame:
     if table.columns.has_duplicates:
         name = table.columns[table.columns.duplicated()][0]
         raise InputError(_("Two columns are called {column!r}. Rename one of them.").format(column=name))
-    if not len(table):
-        raise InputError(_("The table has no rows."))
+    require_rows(table)
     return table
 
 
 def named_columns(table: pd.DataFrame, names: Iterable[Any] | str | None) -> list[str]:
-    """The names that the user gave, verified; none for None."""
+    """The column names that the user gave, checked against the table. None gives an empty list."""
     found = [names] if isinstance(names, str) else list(dict.fromkeys(map(str, () if names is None else names)))
     for name in found:
         if name not in table.columns:
@@ -105,11 +104,9 @@ def _read(name: str, column: pd.Series, wanted: bool) -> np.ndarray | pd.Categor
 
 def _numbers(name: str, column: pd.Series, wanted: bool) -> np.ndarray | pd.Categorical | str:
     values = column.to_numpy(dtype=np.float64, na_value=np.nan)
-    if (huge := np.abs(values) > LARGEST_VALUE).any():
-        problem = _("Column {column!r} has an infinite value, or one above 1e150, in row {row}.")
-        raise InputError(problem.format(column=name, row=column.index[huge.argmax()]))
+    refuse_huge(values[:, None], column.to_frame(name))
     known = values[~np.isnan(values)]
-    if np.ptp(known) <= max(1e-15 * np.abs(known).max(), 1 / LARGEST_VALUE):  # nothing but rounding errors
+    if np.ptp(known) <= max(1e-15 * np.abs(known).max(), 1 / LARGEST_VALUE):  # the values differ only by rounding
         return "constant"
     if wanted or (known != known.round()).any():
         return values

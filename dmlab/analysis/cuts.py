@@ -3,7 +3,7 @@
 import numpy as np
 
 from dmlab.errors import InputError
-from dmlab.locale import _
+from dmlab.locale import ngettext
 from dmlab.methods.cah import CAH
 from dmlab.methods.kmeans import KMeans
 
@@ -33,7 +33,11 @@ class WardCuts:
     def cut(self, k: int) -> KMeans:
         """Ward never undoes a merge. Starting k-means from its clusters lets the rows on their borders change sides."""
         if k > self.most_clusters:
-            problem = _("This table allows at most {most} clusters; {k} were asked for.")
+            problem = ngettext(
+                "This table allows at most {most} cluster; {k} were asked for.",
+                "This table allows at most {most} clusters; {k} were asked for.",
+                self.most_clusters,
+            )
             raise InputError(problem.format(most=self.most_clusters, k=k))
         if k not in self._cuts:
             members = np.eye(k)[self.tree.cut(k)].T * self._weights

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.cluster.hierarchy import linkage
 from scipy.special import ndtr
 
-from dmlab.analysis.columns import as_frame, is_category, sort_columns, why_left_out
+from dmlab.analysis.columns import is_category, named_frame, sort_columns, why_left_out
 from dmlab.analysis.space import Space, some_rows
 from dmlab.errors import InputError
 from dmlab.kit.display.board import Board
@@ -174,7 +174,7 @@ class Description:
 
 def describe_clusters(table: Any, labels: Any) -> Description:
     """Test every variable of a table against one label per row. Each test uses the rows that have the variable."""
-    frame = as_frame(table)
+    frame = named_frame(table)
     codes, names = label_codes(labels, len(frame))
     if len(names) < 2:
         raise InputError(_("All the rows have the same label. There must be at least two clusters to compare."))

@@ -19,7 +19,7 @@ from dmlab.methods.trees.rules import Condition, threshold_text
 EXPLAINED_ROWS = 10_000
 FOLDS = 5
 POOR_FIDELITY = 0.85
-DEEPEST = 6  # nobody reads a longer rule, unless the clusters are so many that it takes one test to rule out each
+DEEPEST = 6  # longer rules are hard to read; with more clusters than this, the tree may have one level for each
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _worded(test: Condition) -> str:
 
 
 def _printable(threshold: float) -> float:
-    """C4.5 cuts at a value of the data. Rounded down for print, the rule would lose the row that has this value."""
+    """The threshold rounded up for print. It is a value of the data, so rounding down would lose that value's row."""
     shown = float(threshold_text(threshold))
     if shown >= threshold:
         return shown

@@ -1,12 +1,13 @@
 """A segmentation in words: the summary for a notebook or a terminal, and the full page."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
 from dmlab.analysis.explaining import POOR_FIDELITY
+from dmlab.analysis.findings import Findings
 from dmlab.analysis.space import some_rows
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.page import render
@@ -16,15 +17,12 @@ from dmlab.locale import _
 from dmlab.views import interpretation as show
 from dmlab.views.trees import tree
 
-if TYPE_CHECKING:
-    from dmlab.analysis.segment import Segmentation
-
 WELL_SEPARATED, OVERLAPPING = 0.45, 0.25  # silhouettes
 STABLE, DOUBTFUL = 0.85, 0.6  # Jaccard indices
 MAPPED_ROWS, MOST_RULES, TYPICAL_SHOWN = 3_000, 3, 3
 
 
-def verdict(result: "Segmentation") -> str:
+def verdict(result: Findings) -> str:
     """The first thing to know: whether there are clusters at all."""
     if result.has_clusters:
         if result.silhouette >= WELL_SEPARATED and result.stability.min() >= STABLE:
@@ -55,19 +53,19 @@ def _stability(value: float) -> str:
     return text.format(value=score(value))
 
 
-def _fidelity(result: "Segmentation") -> str:
+def _fidelity(result: Findings) -> str:
     good = _("The rules give the right cluster for {share} of the rows that they were not built on.")
     poor = _("The rules give the right cluster for only {share} of the rows that they were not built on.")
     return (good if result.fidelity >= POOR_FIDELITY else poor).format(share=percent(result.fidelity))
 
 
-def _main_rules(result: "Segmentation", cluster: int) -> pd.DataFrame:
+def _main_rules(result: Findings, cluster: int) -> pd.DataFrame:
     rules = result.rules[(result.rules["cluster"] == cluster) & (result.rules["premise"] != "")].head(MOST_RULES)
     rules = rules[(rules["coverage"] >= 0.05) | (np.arange(len(rules)) == 0)]
     return rules.assign(premise=[premise.replace(" <= ", " ≤ ") for premise in rules["premise"]])
 
 
-def _weights(result: "Segmentation") -> list[list[str]]:
+def _weights(result: Findings) -> list[list[str]]:
     """For each cluster: its number, what most raises its score, and what most lowers it."""
     rows = []
     for cluster, weights in result.regression.weights.items() if result.regression else ():
@@ -78,14 +76,14 @@ def _weights(result: "Segmentation") -> list[list[str]]:
     return rows
 
 
-def _regression(result: "Segmentation") -> str:
+def _regression(result: Findings) -> str:
     if not result.regression:
         return ""
     text = _("A logistic regression, which weighs all the variables at once, finds the right cluster for {share}.")
     return text.format(share=percent(result.regression.fidelity))
 
 
-def summary(result: "Segmentation") -> Board:
+def summary(result: Findings) -> Board:
     board, described = Board().heading(verdict(result)), result.description
     for cluster in range(result.n_clusters):
         board.heading(described.heading(cluster))
@@ -114,7 +112,7 @@ def _cell(value: Any) -> str:
     return str(value) if len(str(value)) <= 60 else f"{str(value)[:59]}…"
 
 
-def _typical(result: "Segmentation", cluster: int) -> dict[str, Any]:
+def _typical(result: Findings, cluster: int) -> dict[str, Any]:
     """A few typical rows, with what identifies them and the variables that matter most."""
     positions = np.flatnonzero(result.labels >= 0)[result.description.typical_positions[cluster][:TYPICAL_SHOWN]]
     identifiers = [name for name, reason in result.left_out.items() if reason == "identifier"][:1]
@@ -123,7 +121,7 @@ def _typical(result: "Segmentation", cluster: int) -> dict[str, Any]:
     return {"names": names, "rows": [[str(i + 1), *map(_cell, row)] for i, row in zip(positions, rows, strict=True)]}
 
 
-def _map(result: "Segmentation") -> Any:
+def _map(result: Findings) -> Any:
     rows = some_rows(len(result.space.table), MAPPED_ROWS, np.random.RandomState(0))
     points = result.space.points(rows)
     if len(result.clustered_on) < 2:
@@ -133,7 +131,7 @@ def _map(result: "Segmentation") -> Any:
     return show.cluster_map(plane.transform(points), labels, plane.explained_variance_ratio_)
 
 
-def page(result: "Segmentation", title: str) -> str:
+def page(result: Findings, title: str) -> str:
     described = result.description
     clusters = [
         {

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -11,62 +10,23 @@ import pandas as pd
 from sklearn.utils import check_random_state
 
 from dmlab.analysis import choosing, report
-from dmlab.analysis.columns import Columns, as_frame, named_columns, sort_columns, why_left_out
+from dmlab.analysis.columns import Columns, named_columns, named_frame, sort_columns, why_left_out
 from dmlab.analysis.cuts import WardCuts
 from dmlab.analysis.describe import Description
-from dmlab.analysis.explaining import Regression, explain
+from dmlab.analysis.explaining import explain
+from dmlab.analysis.findings import Findings
 from dmlab.analysis.space import Space, some_rows
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.kit.display.wording import as_written, number
-from dmlab.locale import _
-from dmlab.methods.cah import CAH
+from dmlab.locale import _, ngettext
 from dmlab.methods.shared.validation import whole_number
-from dmlab.methods.trees import DecisionTree
 
 MOST_CLUSTERS = 50
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Segmentation:
-    """What `segment` found. Clusters are numbered from 0, largest first; a row with no value to go by has -1."""
-
-    table: pd.DataFrame
-    labels: pd.Series
-    clustered_on: list[str]
-    explained_with: list[str]
-    left_out: dict[str, str]
-    notes: list[str]
-    choice: choosing.Choice
-    k_was_given: bool
-    stability: pd.Series
-    description: Description
-    tree: DecisionTree
-    fidelity: float
-    rules: pd.DataFrame
-    regression: Regression | None
-    ward: CAH
-    space: Space
-
-    @property
-    def n_clusters(self) -> int:
-        return len(self.description.sizes)
-
-    @property
-    def silhouette(self) -> float:
-        return float(self.choice.table["silhouette"][self.n_clusters])
-
-    @property
-    def has_clusters(self) -> bool:
-        """Whether these clusters are clearly better separated than those of similar tables that hold none."""
-        return bool(self.choice.table["real"][self.n_clusters])
-
-    def with_clusters(self) -> pd.DataFrame:
-        """The table, with each row's cluster in a new last column."""
-        name = _("cluster")
-        while name in self.table.columns:
-            name += "_"
-        return self.table.assign(**{name: self.labels.astype("Int64").mask(self.labels < 0).array})
+class Segmentation(Findings):
+    """What `segment` found, and the ways to show it."""
 
     def to_dict(self) -> dict[str, Any]:
         """The result as plain values, fit for JSON."""
@@ -132,7 +92,7 @@ def segment(
     The clusters are made from the columns `cluster_on`, and the tree may ask about `explain_with`. Each defaults to
     every usable column. `progress` is told the name of each step as it starts.
     """
-    frame, rng = as_frame(table), check_random_state(random_state)
+    frame, rng = named_frame(table), check_random_state(random_state)
     if n_clusters is not None and whole_number(_("The number of clusters"), n_clusters, 2) > MOST_CLUSTERS:
         raise InputError(_("At most {most} clusters can be explained.").format(most=MOST_CLUSTERS))
     choosing.enough_rows(len(frame))
@@ -192,7 +152,8 @@ def _choose_columns(frame: pd.DataFrame, cluster_on: Any, explain_with: Any) -> 
 def _assign(space: Space, centres: np.ndarray) -> np.ndarray:
     """Every row's cluster, numbered by decreasing size."""
     labels = space.nearest(centres)
-    if len(np.unique(labels)) < len(centres):  # a cluster made only of rows with gaps, which are all nearer to others
+    # The centres were found with the gaps filled in. Ignoring the gaps can empty a cluster whose rows all have some.
+    if len(np.unique(labels)) < len(centres):
         labels = space.nearest(centres, fill=True)
     return np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
 
@@ -201,15 +162,26 @@ def _notes(columns: Columns, space: Space, n_rows: int) -> list[str]:
     """Everything that was done to the table without being asked for."""
     notes = why_left_out(columns.left_out)
     if unplaced := n_rows - len(space.table):
-        text = _("Rows with no value in any column that was clustered: {count}. They have no cluster.")
+        text = ngettext(
+            "{count} row has no value in any column that was clustered, so it has no cluster.",
+            "{count} rows have no value in any column that was clustered, so they have no cluster.",
+            unplaced,
+        )
         notes.append(text.format(count=number(unplaced)))
     if gaps := space.table.isna().any(axis=1).sum():
-        text = _("Rows with missing values: {count}. Each was placed by the values that it has.")
+        text = ngettext(
+            "{count} row has missing values. It was placed by the values that it has.",
+            "{count} rows have missing values. Each was placed by the values that it has.",
+            gaps,
+        )
         notes.append(text.format(count=number(gaps)))
     for name, values in space.capped.items():
-        text = _(
-            "“{column}” has extreme values, such as {value} (rows concerned: {count}). They were capped for the "
-            "clustering, but count in full in the averages. Check them for typing errors."
+        text = ngettext(
+            "“{column}” has {count} extreme value, {value}. It was capped for the clustering, but counts in full in "
+            "the averages. Check it for a typing error.",
+            "“{column}” has {count} extreme values, such as {value}. They were capped for the clustering, but count in "
+            "full in the averages. Check them for typing errors.",
+            len(values),
         )
         notes.append(text.format(column=name, value=as_written(max(values, key=abs)), count=number(len(values))))
     if columns.pooled:

@@ -35,7 +35,8 @@ class Space:
                 mean, unit = list(shares), [1.0] * len(shares)
             else:
                 known = self._within_limits(name, table[name].dropna().to_numpy(), scale)
-                two_valued = ((known == known.min()) | (known == known.max())).all()  # a category in disguise
+                two_valued = ((known == known.min()) | (known == known.max())).all()
+                # A number with two values is scaled like a category: its two values differ by 2 in squared distance.
                 spread = np.ptp(known) / np.sqrt(2) if two_valued else known.std()
                 mean, unit = [known.mean()], [spread if scale and spread else 1.0]
             self.places[name] = slice(len(means), len(means) + len(mean))
@@ -43,7 +44,7 @@ class Space:
         self.means, self.units = np.array(means), np.array(units)
 
     def _within_limits(self, name: str, known: np.ndarray, scale: bool) -> np.ndarray:
-        """One mistyped value would otherwise take a cluster for itself, and flatten the rest of its column."""
+        """Cap extreme values. One typing error would otherwise get its own cluster, and squeeze the other values."""
         low, high = np.quantile(known, [0.1, 0.9])
         margin = 3 * (high - low) if scale and high > low else np.inf
         self._limits[name] = low - margin, high + margin
@@ -82,6 +83,6 @@ class Space:
             points = self.points(rows) if fill else self._with_gaps(rows)
             gaps = np.isnan(points)
             points[gaps] = 0
-            # The squared distance, less the row's own squared length, which is the same for every centre.
+            # The squared distance, minus the row's own squared length, which is the same for every centre.
             labels[rows] = (~gaps @ (centres**2).T - 2 * points @ centres.T).argmin(axis=1)
         return labels

@@ -1,7 +1,7 @@
 """Tables that resemble a given one but hold no clusters, to learn what a silhouette is worth on it.
 
 Shuffling the columns is not enough: a single stretched cloud would beat its shuffles, and a column with two peaks
-would keep them. So numbers keep their correlations and their skew, and lose only their valleys.
+would keep them. So numbers keep their correlations and their skew, and only the dips in their histograms are filled.
 """
 
 from collections.abc import Iterator
@@ -11,7 +11,7 @@ from scipy.optimize import isotonic_regression
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-FEW_VALUES = 7  # the gaps between the marks of a rating scale are not valleys
+FEW_VALUES = 7  # a column with no more is a rating scale, whose gaps between marks are no sign of clusters
 MOST_SLICES = 20
 
 
@@ -31,7 +31,7 @@ def unclustered_tables(
             other[:, place] = points[rng.permutation(n), place]
         ranks = (rng.normal(size=(n, len(mixing))) @ mixing).argsort(axis=0).argsort(axis=0)
         for j, order in zip(numbers, ranks.T, strict=True):
-            # Drawn afresh, since a real sample has lumps of its own. A column of marks keeps its values.
+            # Values are drawn at random, to have the chance clumps of a real sample. A rating scale keeps its own.
             drawn = np.arange(n) if j in marks else np.sort(rng.uniform(0, n - 1, n))
             other[:, j] = np.interp(drawn[order], np.arange(n), shapes[j])
         yield other
@@ -49,7 +49,7 @@ def _single_peaked(values: np.ndarray) -> np.ndarray:
     ]
     edges = np.append(0, np.cumsum(min(fits, key=lambda fit: ((fit - widths) ** 2).sum())))
     smooth = values[0] + np.interp(np.arange(n), knots, edges)
-    # The end slices hold the tails, which a straight line would fatten.
+    # The first and last slices keep their shape. Spread evenly, their values would make the tails too heavy.
     for tail, width, end in ((values <= values[int(knots[1])], 0, 0), (values >= values[int(knots[-2]) + 1], -1, -1)):
         stretch = np.diff(edges)[width] / widths[width] if widths[width] else 0
         smooth[tail] = values[end] + (values[tail] - values[end]) * stretch

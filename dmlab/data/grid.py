@@ -20,7 +20,7 @@ from dmlab.locale import _
 
 LARGEST_TEXT_MB = 500
 LARGEST_WORKBOOK_MB = 100  # compressed, so it holds about as many cells
-# A few accents are too little to tell the 8-bit encodings apart, so only the Western Windows one is a candidate.
+# A table has too few accents to tell the 8-bit encodings apart, so the only one tried is Windows-1252.
 ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 DELIMITERS = [",", ";", "\t", "|"]
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # .xlsx and .ods; .xls

@@ -9,7 +9,7 @@ from dmlab.kit import Coding, Hand, Prediction, close
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
 from dmlab.methods.dynamic_clusters import DynamicClusters, strong_forms
-from dmlab.methods.kmedoids import Choice, KMedoids, total_distance
+from dmlab.methods.kmedoids import KMedoids, Selection, total_distance
 from dmlab.methods.kprototypes import KModes
 from dmlab.views.prototypes import REGULARS, habits
 
@@ -19,7 +19,7 @@ HABITS = habits()
 RUNS = np.array([[0, 0, 0, 1, 1, 2, 2], [1, 1, 1, 1, 0, 2, 2], [2, 2, 0, 0, 0, 1, 1]])
 
 
-def _swaps(D: np.ndarray, medoids: Any) -> tuple[Choice, ...]:
+def _swaps(D: np.ndarray, medoids: Any) -> tuple[Selection, ...]:
     return KMedoids(len(medoids), metric="precomputed", method="pam", init=medoids, max_iter=1).fit(D).steps_
 
 

@@ -1,12 +1,11 @@
-"""Compiled loops, and the threads that share them out.
+"""Turning Python loops into machine code with Numba, which keeps the result on disk.
 
-Threads come from Python rather than from Numba's `parallel`, whose pools do not survive the grader's fork.
+Numba compiles a function again only when its own file changes. After editing a function that a loop in another file
+calls, delete the `__pycache__` folder beside that loop.
 """
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,8 @@ from typing import Any
 import numba
 from numba.core import caching
 
-from dmlab.cores import cores
+# For `fastmath`: sums may be reordered, which lets the compiler vectorise them. Infinities keep their meaning.
+REORDER = {"reassoc", "nsz"}
 
 
 def compiled(function: Any = None, **options: Any) -> Any:
@@ -55,19 +55,6 @@ if "DMLAB_GRADER" in os.environ:
 @compiled
 def start_numba() -> None:
     """Numba takes a third of a second to set itself up in the first compiled call. This empty call pays it early."""
-
-
-@contextmanager
-def threads(worthwhile: bool = True) -> Iterator[Callable[..., Iterator[Any]]]:
-    """A `map` that runs on every core, or the plain one when the job is too small to share."""
-    if not worthwhile or cores() == 1:
-        yield map
-        return
-    pool = ThreadPoolExecutor(cores())
-    try:
-        yield pool.map
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def warm_up() -> None:

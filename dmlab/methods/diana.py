@@ -12,10 +12,61 @@ from dmlab.methods.shared.hierarchy import Hierarchy, pair_distances, tree_from_
 
 @dataclass(frozen=True)
 class Departure:
-    """A row joins the splinter group. `urge` is its mean distance to those who stay, less that to the group."""
+    """A row joins the splinter group. `urge` is its mean distance to the rest, minus that to the group."""
 
     row: int
     urge: float
+
+
+def divide(D: np.ndarray) -> np.ndarray:
+    """Split every cluster in two until each row is alone, and give the tree as a linkage matrix."""
+    links: list[tuple[int, int]] = []
+    heights: list[float] = []
+    pending = [np.arange(len(D))]
+    while pending:
+        rows = pending.pop()
+        if len(rows) > 1:
+            group, rest, diameter = split_in_two(D, rows)
+            pending += [group, rest]
+            links.append((rest[0], group[0]))
+            heights.append(diameter)
+    # The tree is read from the bottom. In reverse order, a split follows those of its parts even at equal heights.
+    return tree_from_links(np.array(links[::-1], dtype=np.int64).reshape(-1, 2), np.array(heights[::-1]))
+
+
+def split_in_two(D: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+    """The splinter group, the rows that stay, and the diameter of them all."""
+    totals, diameter = _totals_and_diameter(D, rows)
+    leaves = np.zeros(len(rows), dtype=bool)
+    if diameter:
+        leaves[splinter_group(D, rows, totals)[0]] = True
+    else:  # identical rows are halved, since peeling them off one by one would take cubic time
+        leaves[: len(rows) // 2] = True
+    return rows[leaves], rows[~leaves], diameter
+
+
+@compiled
+def splinter_group(D: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The row with the strongest urge leaves, then others do while one has a positive urge.
+
+    Gives the leavers' positions in `rows`, in order, and their urges. `totals` holds each row's sum of distances.
+    """
+    m = len(rows)
+    leavers, urges, to_group, stays = np.empty(m, np.int64), np.empty(m), np.zeros(m), np.ones(m, np.bool_)
+    rounding = 1e-12 * totals.max() / m
+    for gone in range(m - 1):
+        leaver, strongest = -1, 0.0 if gone else -np.inf
+        for i in range(m):
+            mean_to_rest, mean_to_group = (totals[i] - to_group[i]) / (m - gone - 1), to_group[i] / max(gone, 1)
+            urge = mean_to_rest - mean_to_group
+            if stays[i] and urge > strongest + rounding:
+                leaver, strongest = i, urge
+        if leaver < 0:
+            return leavers[:gone], urges[:gone]
+        leavers[gone], urges[gone], stays[leaver] = leaver, strongest, False
+        for i in range(m):
+            to_group[i] += D[rows[leaver], rows[i]]
+    return leavers[: m - 1], urges[: m - 1]
 
 
 @compiled
@@ -30,30 +81,10 @@ def _totals_and_diameter(D: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, f
     return totals, diameter
 
 
-@compiled
-def _split(D: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The positions in `rows` of those who leave, in order, and their urges. `totals` sums each one's distances."""
-    m = len(rows)
-    leavers, urges, to_group, stays = np.empty(m, np.int64), np.empty(m), np.zeros(m), np.ones(m, np.bool_)
-    rounding = 1e-12 * totals.max() / m
-    for gone in range(m - 1):
-        leaver, strongest = -1, 0.0 if gone else -np.inf
-        for i in range(m):
-            urge = (totals[i] - to_group[i]) / (m - gone - 1) - to_group[i] / max(gone, 1)
-            if stays[i] and urge > strongest + rounding:
-                leaver, strongest = i, urge
-        if leaver < 0:
-            return leavers[:gone], urges[:gone]
-        leavers[gone], urges[gone], stays[leaver] = leaver, strongest, False
-        for i in range(m):
-            to_group[i] += D[rows[leaver], rows[i]]
-    return leavers[: m - 1], urges[: m - 1]
-
-
 def departures(D: Any) -> tuple[Departure, ...]:
     """How the splinter group forms when the rows of a distance matrix are split in two."""
     D, rows = np.require(D, np.float64, ["C", "W"]), np.arange(len(D))
-    leavers, urges = _split(D, rows, _totals_and_diameter(D, rows)[0])
+    leavers, urges = splinter_group(D, rows, _totals_and_diameter(D, rows)[0])
     return tuple(map(Departure, leavers.tolist(), urges.tolist()))
 
 
@@ -71,27 +102,12 @@ class Diana(Hierarchy):
         self.height = height
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        D = squareform(pair_distances(self._read(X), self.metric, bytes_per_pair=24))
-        links: list[tuple[int, int]] = []
-        heights: list[float] = []
-        pending = [np.arange(len(D))]
-        while pending:
-            if len(rows := pending.pop()) == 1:
-                continue
-            totals, diameter = _totals_and_diameter(D, rows)
-            leaves = np.zeros(len(rows), dtype=bool)
-            # Copies of one row are halved: peeling them off one by one would take cubic time.
-            leaves[_split(D, rows, totals)[0] if diameter else slice(len(rows) // 2)] = True
-            pending += [rows[leaves], rows[~leaves]]
-            links.append((pending[-1][0], pending[-2][0]))
-            heights.append(diameter)
-        # Reversed, a split comes after those of its parts, even when they have the same diameter.
-        self._keep(tree_from_links(np.array(links[::-1], dtype=np.int64).reshape(-1, 2), np.array(heights[::-1])))
+        self._keep(divide(squareform(pair_distances(self._read(X), self.metric, bytes_per_pair=24))))
         return self
 
     @property
     def divisive_coefficient_(self) -> float:
-        """1 less the mean height at which a row ends up alone, as a share of the top. Near 1, clusters are sharp."""
+        """1 minus the mean height at which a row ends up alone, as a share of the top. Near 1, clusters are sharp."""
         tree, n = self.linkage_matrix_, len(self.labels_)
         if not tree[:, 2].any():
             return 0.0

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -11,13 +10,13 @@ from scipy.spatial.distance import cdist, pdist, squareform
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.compiled import threads
-from dmlab.methods.shared.validation import NUMBER_KINDS, as_frame, numeric_table, one_of
+from dmlab.methods.shared.threads import threads
+from dmlab.methods.shared.validation import NUMBER_KINDS, as_frame, numeric_table, one_of, real_number, require_cells
 
 NUMERIC_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev", "minkowski", "cosine", "jaccard")
 MIXED_METRICS = ("matching", "gower")
 METRICS = NUMERIC_METRICS + MIXED_METRICS
-BLOCK = 256  # a square of distances this wide stays in the processor's cache, and Ctrl-C is heard between two
+BLOCK = 256  # a square of distances this wide stays in the processor's cache
 
 Measure = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -93,12 +92,10 @@ def _why_undefined(metric: str) -> str:
 
 
 def _scipy_measure(metric: str, p: float | None, left: np.ndarray, right: np.ndarray) -> Measure:
-    if p is not None and not (isinstance(p, Real) and p > 0):
-        raise InputError(_("The exponent p must be a number above 0; got {p!r}.").format(p=p))
     if metric == "jaccard" and not all(np.isin(table, (0, 1)).all() for table in (left, right)):
         raise InputError(_('The Jaccard distance needs 0s and 1s, or False and True. For categories, use "matching".'))
     name = "cityblock" if metric == "manhattan" else metric
-    options: dict[str, float] = {} if p is None else {"p": float(p)}
+    options: dict[str, float] = {} if p is None else {"p": real_number("p", p, 0, strict=True, finite=False)}
 
     def measure(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
         return squareform(pdist(rows, name, **options)) if others is rows else cdist(rows, others, name, **options)
@@ -156,7 +153,9 @@ class Coded:
 
 def encode(X: Any, Y: Any = None, *, all_categories: bool = False) -> Coded:
     """The rows of `X`, then those of `Y`. Numbers, dates and ordered categories are quantities; the rest is not."""
-    frames = [_frame(table) for table in ([X] if Y is None else [X, Y])]
+    frames = [as_frame(table) for table in ([X] if Y is None else [X, Y])]
+    for frame in frames:
+        require_cells(frame)
     _require_same_width(frames[0], frames[-1])
     values, ranges = np.empty((sum(map(len, frames)), frames[0].shape[1])), np.full(frames[0].shape[1], np.nan)
     for j, name in enumerate(frames[0].columns):
@@ -174,15 +173,8 @@ def encode(X: Any, Y: Any = None, *, all_categories: bool = False) -> Coded:
     return Coded(values, ranges, np.isnan(values).sum(axis=0) > 0)
 
 
-def _frame(table: Any) -> pd.DataFrame:
-    table = as_frame(table)
-    if table.empty:
-        raise InputError(_("The table has no rows.") if not len(table) else _("The table has no columns."))
-    return table
-
-
 def _stacked(parts: list[pd.Series]) -> pd.Series:
-    """One column of both tables. Plain values join the ordered categories that they belong to."""
+    """One column of both tables. If one table has ordered categories, the other's values take the same order."""
     if len(parts) == 1:
         return parts[0]
     column = pd.concat(parts, ignore_index=True)

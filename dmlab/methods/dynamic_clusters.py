@@ -5,7 +5,7 @@ The kind of kernel makes the method. Each kind gives `fit`, the kernel that cost
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -15,7 +15,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.kmedoids import MOST_ROWS_IN_A_MATRIX
 from dmlab.methods.shared.metric_table import Landmarks, MetricTable
 from dmlab.methods.shared.starts import starting_rows, warn_of_empty_clusters
 from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, whole_number
@@ -46,9 +45,10 @@ class PointKernels:
         return rows
 
     def fit(self, rows: np.ndarray) -> np.ndarray:
-        """Any row of the table may serve, member or not: otherwise the criterion could rise."""
+        """The rows nearest in total to these. They need not be among them, or a pass could raise the criterion."""
         totals = np.bincount(rows, minlength=len(self.matrix)) @ self.matrix
-        scale = totals.max() or 1  # rounded, so that a tie goes to the lowest row however the sums were ordered
+        # The totals are rounded, so that a tie goes to the lowest row however the sums were ordered.
+        scale = totals.max() or 1
         return np.sort(np.argsort((totals / scale).round(13), kind="stable")[: self.size])
 
     def costs(self, kernels: np.ndarray) -> np.ndarray:
@@ -98,21 +98,42 @@ class LineKernels(MeanKernels):
 _ON_NUMBERS = {"mean": MeanKernels, "line": LineKernels}
 
 
-def _run(kind: PointKernels | MeanKernels, kernels: np.ndarray, max_iter: int) -> tuple[list[Pass], np.ndarray, float]:
-    steps: list[Pass] = []
+class Run(NamedTuple):
+    """Where one start leads."""
+
+    steps: tuple[Pass, ...]
+    labels: np.ndarray
+    criterion: float
+
+
+def run(kind: PointKernels | MeanKernels, kernels: np.ndarray, max_iter: int) -> Run:
+    """Assign the rows, refit the kernels, and repeat until no row moves."""
     costs = kind.costs(kernels)
-    labels, everyone = np.full(len(costs), -1), np.arange(len(costs))
-    while len(steps) < max_iter:
-        before, labels = labels, costs.argmin(axis=1)
-        assigned, clusters = float(costs[everyone, labels].sum()), np.unique(labels)
-        new_kernels = kernels.copy()  # an empty cluster keeps its kernel
-        new_kernels[clusters] = [kind.fit(np.flatnonzero(labels == j)) for j in clusters]
-        costs = kind.costs(new_kernels)
-        steps.append(Pass(kernels, new_kernels, int((labels != before).sum()), assigned, costs[everyone, labels].sum()))
-        kernels = new_kernels
-        if not steps[-1].moved:
+    steps, labels = [], np.full(len(costs), -1)
+    for _pass in range(max_iter):
+        new_labels = costs.argmin(axis=1)
+        new_kernels = refit(kind, kernels, new_labels)
+        new_costs = kind.costs(new_kernels)
+        moved = int((new_labels != labels).sum())
+        steps.append(Pass(kernels, new_kernels, moved, criterion(costs, new_labels), criterion(new_costs, new_labels)))
+        labels, kernels, costs = new_labels, new_kernels, new_costs
+        if not moved:
             break
-    return steps, costs.argmin(axis=1), float(costs.min(axis=1).sum())
+    labels = costs.argmin(axis=1)
+    return Run(tuple(steps), labels, criterion(costs, labels))
+
+
+def refit(kind: PointKernels | MeanKernels, kernels: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The best kernel for each cluster. An empty cluster keeps the one that it has."""
+    new_kernels = kernels.copy()
+    for j in np.unique(labels):
+        new_kernels[j] = kind.fit(np.flatnonzero(labels == j))
+    return new_kernels
+
+
+def criterion(costs: np.ndarray, labels: np.ndarray) -> float:
+    """The sum of what each row costs in its own cluster."""
+    return float(costs[np.arange(len(costs)), labels].sum())
 
 
 def strong_forms(runs: Any) -> np.ndarray:
@@ -167,10 +188,10 @@ class DynamicClusters(ClusterMixin, BaseEstimator):
         table = MetricTable(X, self)
         k, max_iter = cluster_count(self.n_clusters, len(table)), whole_number("max_iter", self.max_iter)
         kind = self._kind(table)
-        runs = [_run(kind, start, max_iter) for start in self._starts(kind, k, len(table))]
-        steps, self.labels_, self.criterion_ = min(runs, key=lambda run: run[2])
-        self.steps_, self.n_iter_, self.kernels_ = tuple(steps), len(steps), steps[-1].new_kernels
-        self.run_labels_ = np.array([labels for _steps, labels, _criterion in runs])
+        runs = [run(kind, start, max_iter) for start in self._starts(kind, k, len(table))]
+        self.steps_, self.labels_, self.criterion_ = min(runs, key=lambda found: found.criterion)
+        self.n_iter_, self.kernels_ = len(self.steps_), self.steps_[-1].new_kernels
+        self.run_labels_ = np.array([found.labels for found in runs])
         self.strong_forms_ = strong_forms(self.run_labels_)
         if self.kernel == "points":
             self._points = Landmarks(table, self.kernels_.ravel())
@@ -191,10 +212,7 @@ class DynamicClusters(ClusterMixin, BaseEstimator):
         n, size = len(table), whole_number("kernel_size", self.kernel_size)
         if size > n:
             raise InputError(_("A kernel of {size} points needs as many rows (n_samples={n}).").format(size=size, n=n))
-        if n > MOST_ROWS_IN_A_MATRIX and self.metric != "precomputed":
-            problem = _('The distances between {n} rows would take {size:.0f} GB. Use KMedoids with method="clarans".')
-            raise InputError(problem.format(n=n, size=8e-9 * n**2))
-        return PointKernels(table.matrix(), size)
+        return PointKernels(table.matrix(advice=_('Use KMedoids with method="clarans".')), size)
 
     def _starts(self, kind: PointKernels | MeanKernels, k: int, n: int) -> Iterator[np.ndarray]:
         n_init, rng = whole_number("n_init", self.n_init), check_random_state(self.random_state)

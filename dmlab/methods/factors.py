@@ -54,9 +54,7 @@ class Factors:
     def sign_clusters(self, n_axes: int = 2) -> np.ndarray:
         """A label per row from its signs on the first axes: 0 for (+, +), 1 for (+, −), 2 for (−, +), 3 for (−, −)."""
         most = min(len(self.eigenvalues), 62)  # a label has one bit per axis
-        if whole_number("n_axes", n_axes) > most:
-            raise InputError(_("n_axes must be at most {most} here; got {value}.").format(most=most, value=n_axes))
-        return sign_labels(self.rows.coordinates.to_numpy()[:, :n_axes])
+        return sign_labels(self.rows.coordinates.to_numpy()[:, : whole_number("n_axes", n_axes, most=most)])
 
     def __repr__(self) -> str:
         shares = ", ".join(f"{share:.1%}" for share in self.shares.iloc[:5]) + ", …" * (len(self.shares) > 5)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dmlab.data.reader.columns import Column, Reading, whole_if_possible
 from dmlab.errors import InputError
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(\{{.*\}}|\w+)", re.IGNORECASE)
@@ -31,7 +31,11 @@ def read_arff(lines: Iterable[str], reading: Reading) -> pd.DataFrame:
             raise InputError(problem.format(line=number))
         rows[number] = _values(line)
         if len(rows[number]) != len(kinds):
-            problem = _("Line {line} has {n} values for {p} attributes.")
+            problem = ngettext(
+                "Line {line} has {n} value instead of {p}, one per attribute.",
+                "Line {line} has {n} values instead of {p}, one per attribute.",
+                len(rows[number]),
+            )
             raise InputError(problem.format(line=number, n=len(rows[number]), p=len(kinds)))
     if not rows:
         raise InputError(_("The file has a header but no rows of data."))

@@ -36,7 +36,7 @@ _NUMBER = {
     for decimal, thousands in (".,", ",.")
 }
 _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
-_CODE = re.compile(r"0\d+|\d{16,}")  # postcodes and card numbers, which a number would not keep whole
+_CODE = re.compile(r"0\d+|\d{16,}")  # postcodes and card numbers, which would lose digits as numbers
 _ISO_DATE = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?([ T]\d\d:\d\d(:\d\d(\.\d+)?)?)?")
 _LOCAL_DATE = re.compile(r"\d\d?([-/. ])(\d\d?|[A-Za-z]{3})\1\d{4}( \d\d?:\d\d)?(:\d\d)?")
 
@@ -51,7 +51,7 @@ def is_gap(text: str) -> bool:
 
 
 def _bare(text: str) -> tuple[str, str]:
-    """A would-be number with an ordinary sign in front, and the unit that it carried."""
+    """The text without its unit and with any minus sign in front, as "-5" for "(5 €)", and that unit."""
     text, unit = unicodedata.normalize("NFKC", text).replace("−", "-"), ""
     if negative := _ACCOUNTING.fullmatch(text):
         text = "-" + (negative[1] or negative[2])
@@ -111,11 +111,11 @@ class Column:
 
 @dataclass
 class Reading:
-    """What is known of a file's habits, and what its reader should be told."""
+    """How a file writes its numbers, as far as is known, and the notes for the user."""
 
     decimal: str | None = None  # as given by the user
     delimiter: str | None = None
-    decimals_seen: set[str] = field(default_factory=set)  # in columns that leave no doubt
+    decimals_seen: set[str] = field(default_factory=set)  # the marks of the columns that read in only one way
     notes: list[str] = field(default_factory=list)
 
     def values(self, column: Column, decimals: list[str]) -> np.ndarray | pd.Series:

@@ -7,7 +7,7 @@ from statistics import median_high
 
 from dmlab.data.reader.columns import DASHES, is_gap, is_number, tidy
 from dmlab.errors import InputError
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 
 HEAD_ROWS = 300
 TAIL_ROWS = 30
@@ -50,11 +50,13 @@ def find_layout(head: Rows, tail: Rows, notes: list[str]) -> Layout:
     above = [number for number in head if number < first and number != header]
     if header is None:
         if above:
-            problem = _(
-                "Row {row} looks like data, and no row above it names each of its {n} columns. "
-                "Give every column a name, and check that the delimiter is not also the decimal mark."
+            problem = ngettext(
+                "Row {row} looks like data, and no row above it names its {n} column.",
+                "Row {row} looks like data, and no row above it names each of its {n} columns.",
+                len(head[first]),
             )
-            raise InputError(problem.format(row=first, n=len(head[first])))
+            advice = _("Give every column a name, and check that the delimiter is not also the decimal mark.")
+            raise InputError(f"{problem} {advice}".format(row=first, n=len(head[first])))
         notes.append(_("The first row holds numbers, so it is read as data, and the columns are numbered."))
     for number in above + [number for number in tail if number > last]:
         text = " | ".join(filter(None, (head | tail)[number]))

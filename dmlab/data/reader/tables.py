@@ -16,7 +16,7 @@ from dmlab.data.reader.arff import is_arff, read_arff
 from dmlab.data.reader.columns import GAPS, LARGEST_EXACT_INTEGER, Column, Reading, whole_if_possible
 from dmlab.data.reader.layout import HEAD_ROWS, TAIL_ROWS, Layout, Rows, find_layout
 from dmlab.errors import InputError
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 
 _DOCUMENT = re.compile(r'\s*(\[?\s*\{\s*"|<\?xml|<!doctype|<html|<table|%PDF)', re.IGNORECASE)
 
@@ -85,7 +85,7 @@ def _workbook_cells(content: bytes, name: str | None, reading: Reading) -> tuple
         raise InputError(_("No sheet named {name!r} holds data. Choose among {names}.").format(name=name, names=names))
     rows: list[list[Any]] = sheets[name].to_python(skip_empty_area=False)
     for (top, left), (bottom, _right) in sheets[name].merged_cell_ranges or []:
-        for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards speaks for each of its rows
+        for row in rows[top + 1 : bottom + 1]:  # a cell merged downwards gives its value to each of its rows
             if left < len(row):
                 row[left] = rows[top][left]
     head, tail, _lengths, blank = _survey(rows)
@@ -147,16 +147,16 @@ def _common_length(layout: Layout, sample: Rows, later: dict[int, int], delimite
     lengths += [(number, length) for length, number in later.items() if number <= layout.last]
     width = len(sample[layout.first])
     overflows = any(cell.strip() for row in sample.values() for cell in row[len(header) :])
-    # Rows may differ from the header only all alike, by a delimiter at the end of the line.
+    # The rows may have another length than the header only if they all do, through a delimiter at the end of lines.
     if width < named or overflows or any(length != width for _number, length in lengths):
         width = len(header)
     for number, length in lengths:
         if length != width:
-            problem = _(
-                "Row {row} has {n} cells where {p} are expected. "
-                "Look there for a missing cell, or for a {delimiter!r} in unquoted text or as a decimal mark."
+            problem = ngettext(
+                "Row {row} has {n} cell instead of {p}.", "Row {row} has {n} cells instead of {p}.", length
             )
-            raise InputError(problem.format(row=number, n=length, p=width, delimiter=delimiter))
+            advice = _("Look there for a missing cell, or for a {delimiter!r} in unquoted text or as a decimal mark.")
+            raise InputError(f"{problem} {advice}".format(row=number, n=length, p=width, delimiter=delimiter))
     return width
 
 

@@ -1,4 +1,8 @@
-"""Ascending hierarchical clustering (classification ascendante hiérarchique)."""
+"""Ascending hierarchical clustering (classification ascendante hiérarchique): merge the two closest clusters.
+
+`cluster_gaps` defines "closest" for each linkage. `ward_tree` builds Ward's hierarchy from a table, with the steps of
+`ward.py`. SciPy builds the others from the distances.
+"""
 
 from collections.abc import Sequence
 from itertools import combinations
@@ -10,12 +14,43 @@ from scipy.spatial.distance import squareform
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.cah.ward import ward_tree
+from dmlab.methods.cah.ward import WardClusters
 from dmlab.methods.shared.hierarchy import Hierarchy, pair_distances
+from dmlab.methods.shared.threads import threads
 from dmlab.methods.shared.validation import one_of, row_weights
 
 LINKAGES = ("single", "complete", "average", "weighted", "centroid", "median", "ward")
 NEED_CENTRES = ("centroid", "median", "ward")
+
+
+def cluster_gaps(D: np.ndarray, clusters: Sequence[Sequence[int]], linkage: str) -> np.ndarray:
+    """The linkage between each two clusters of rows, from its definition. For "ward", it is the cost of the merge."""
+
+    def sum_of_squares(rows: Sequence[int]) -> float:
+        return (D[np.ix_(rows, rows)] ** 2).sum() / (2 * len(rows))
+
+    def gap(A: Sequence[int], B: Sequence[int]) -> float:
+        if linkage == "ward":
+            return sum_of_squares([*A, *B]) - sum_of_squares(A) - sum_of_squares(B)
+        return getattr(D[np.ix_(A, B)], {"single": "min", "complete": "max", "average": "mean"}[linkage])()
+
+    one_of("linkage", linkage, ("single", "complete", "average", "ward"))
+    return squareform([gap(A, B) for A, B in combinations(clusters, 2)], checks=False)
+
+
+def ward_tree(X: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Ward's hierarchy, as a linkage matrix.
+
+    Merging clusters of weights a and b, whose centres are d apart, costs d² × ab / (a + b). By hand, one makes the
+    cheapest merge of all, then looks again. But a merged cluster is never a cheaper partner than its cheaper half was.
+    So two clusters that are each other's cheapest partner will merge sooner or later, and all such pairs can merge now.
+    """
+    with threads(int(np.count_nonzero(weights)) > 2_000) as share:
+        clusters = WardClusters(X, weights, share)
+        while len(clusters) > 1:
+            clusters.find_cheapest_partners()
+            clusters.merge_mutual_partners()
+    return clusters.linkage_matrix()
 
 
 class CAH(Hierarchy):
@@ -62,21 +97,6 @@ class CAH(Hierarchy):
         if self.linkage != "ward":
             raise AttributeError(_("Only Ward's linkage has costs_."))
         return self.linkage_matrix_[:, 2] ** 2 / 2
-
-
-def cluster_gaps(D: np.ndarray, clusters: Sequence[Sequence[int]], linkage: str) -> np.ndarray:
-    """The linkage between each two clusters of rows, from its definition. For "ward", it is the cost of the merge."""
-
-    def sum_of_squares(rows: Sequence[int]) -> float:
-        return (D[np.ix_(rows, rows)] ** 2).sum() / (2 * len(rows))
-
-    def gap(A: Sequence[int], B: Sequence[int]) -> float:
-        if linkage == "ward":
-            return sum_of_squares([*A, *B]) - sum_of_squares(A) - sum_of_squares(B)
-        return getattr(D[np.ix_(A, B)], {"single": "min", "complete": "max", "average": "mean"}[linkage])()
-
-    one_of("linkage", linkage, ("single", "complete", "average", "ward"))
-    return squareform([gap(A, B) for A, B in combinations(clusters, 2)], checks=False)
 
 
 def warm_up() -> None:

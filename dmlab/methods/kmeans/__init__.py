@@ -1,34 +1,23 @@
-"""k-means: Lloyd's moving centres and MacQueen's variant."""
+"""k-means: give each row to its nearest centre, move each centre to the mean of its rows, and repeat.
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+`clusters.py` carries out the two steps, and `starts.py` draws the first centres.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
-from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
-from scipy.spatial.distance import cdist
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
-from threadpoolctl import ThreadpoolController
 
-from dmlab.errors import InputError
-from dmlab.locale import _
-from dmlab.methods.compiled import threads
 from dmlab.methods.kmeans import loops
-from dmlab.methods.shared.starts import warn_of_empty_clusters
-from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, row_weights, whole_number
-
-STARTS = ("k-means++", "random", "first")
-# Rows are shared out in blocks of a fixed size, so the result does not depend on the number of cores.
-BLOCK = 16_384
-
-# Calls a function on each block of rows, and lists the results in order.
-EachBlock = Callable[[Callable[[slice], Any]], list[Any]]
-
-_libraries = cache(ThreadpoolController)  # finding the loaded libraries is slow
+from dmlab.methods.kmeans.clusters import BLOCK, Clusters, middle_of, threads_for
+from dmlab.methods.kmeans.starts import starting_centres
+from dmlab.methods.shared.starts import STARTS, best_run, starting_table, warn_of_empty_clusters
+from dmlab.methods.shared.threads import Map, blocks
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, real_number, row_weights, whole_number
 
 
 @dataclass(frozen=True)
@@ -43,162 +32,64 @@ class Pass:
     moved: int
 
 
-def _blocks(n_rows: int) -> list[slice]:
-    return [slice(start, start + BLOCK) for start in range(0, n_rows, BLOCK)]
+class Run(NamedTuple):
+    """Where one start leads."""
+
+    steps: tuple[Pass, ...]
+    labels: np.ndarray
+    centres: np.ndarray
+    sum_of_squares: float
 
 
-def _in_turn(n_rows: int) -> EachBlock:
-    return lambda work: list(map(work, _blocks(n_rows)))
+def lloyd(clusters: Clusters) -> Iterator[Pass]:
+    """Assign every row, then average."""
+    while True:
+        before = clusters.centres
+        moved = clusters.assign()
+        clusters.update_centres()
+        yield Pass(before, clusters.centres, moved)
 
 
-@contextmanager
-def _shared_out(n_rows: int) -> Iterator[EachBlock]:
-    if n_rows <= BLOCK:
-        yield _in_turn(n_rows)
-        return
-    # Each of our threads makes matrix products, which must not start threads of their own.
-    with _libraries().limit(limits=1, user_api="blas"), threads() as share:
-        yield lambda work: list(share(work, _blocks(n_rows)))
+def macqueen(clusters: Clusters) -> Iterator[Pass]:
+    """Average again after each row that moves. As in R, an uncounted pass of Lloyd's forms the first clusters."""
+    next(lloyd(clusters))
+    while True:
+        before = clusters.centres
+        moved = clusters.assign_one_by_one()
+        clusters.update_centres()
+        yield Pass(before, clusters.centres, moved)
+
+
+ALGORITHMS = {"lloyd": lloyd, "macqueen": macqueen}
+
+
+def run(clusters: Clusters, algorithm: str, max_iter: int, least_shift: float) -> Run:
+    """Make passes until nothing moves, or until a limit is reached."""
+    steps = []
+    for step in ALGORITHMS[algorithm](clusters):
+        steps.append(step)
+        shift = ((step.new_centres - step.centres) ** 2).sum()
+        if step.moved == 0 and shift == 0:
+            clusters.recompute_centres()
+            break
+        if shift < least_shift or len(steps) == max_iter or clusters.too_few_rows:
+            clusters.labels[:] = nearest_centre(clusters.X, clusters.centres)  # the centres have just moved
+            break
+    return Run(tuple(steps), clusters.labels, clusters.centres.copy(), clusters.sum_of_squares())
 
 
 def nearest_centre(X: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """The index of each row's nearest centre; the lowest on a tie."""
     X, centres = np.require(X, np.float64, ["C", "W"]), np.require(centres, np.float64, ["C", "W"])
-    labels, middle = np.empty(len(X), dtype=np.int64), _middle(centres)
+    labels, middle = np.empty(len(X), dtype=np.int64), middle_of(centres)
 
     def label(block: slice) -> None:
         n = len(X[block])
         labels[block] = loops.search(X[block], np.arange(n), centres, middle, np.empty((n, 2)))
 
-    with _shared_out(len(X)) as each_block:
-        each_block(label)
+    with threads_for(len(X)) as share:
+        list(share(label, blocks(len(X), BLOCK)))
     return labels
-
-
-def _middle(X: np.ndarray) -> np.ndarray:
-    """A point among the rows, whatever their outliers: the medians of a sample."""
-    sample = np.sort(X[:: len(X) // 64 + 1], axis=0)
-    return (sample[(len(sample) - 1) // 2] + sample[len(sample) // 2]) / 2
-
-
-def starting_centres(
-    X: np.ndarray,
-    k: int,
-    init: str,
-    weights: np.ndarray,
-    rng: np.random.RandomState,
-    each_block: EachBlock | None = None,
-) -> np.ndarray:
-    """k rows of X: the first, drawn at random, or drawn one by one with a preference for distant rows."""
-    if init == "first":
-        return X[np.flatnonzero(weights)[:k]]
-    if init == "random":
-        return X[rng.choice(len(X), k, replace=False, p=weights / weights.sum())]
-    each_block = each_block or _in_turn(len(X))
-    chosen: list[np.intp] = []
-    odds, nearest = weights.copy(), np.full(len(X), np.inf)
-
-    def approach(block: slice) -> None:
-        loops.renew_odds(X[block], weights[block], X[chosen[-1:]], nearest[block], odds[block])
-
-    for _draw in range(k):
-        if chosen:
-            each_block(approach)
-        cumulated = np.cumsum(odds if odds.any() else weights)
-        # On a large table a poor start costs many passes, so the best of a few draws is kept.
-        trials = 2 + int(np.log(k)) if chosen and len(X) > BLOCK else 1
-        drawn = np.searchsorted(cumulated, rng.uniform(size=trials) * cumulated[-1], side="right")
-        chosen.append(drawn[_most_helpful(X, drawn, nearest, weights)] if trials > 1 else drawn[0])
-    return X[chosen]
-
-
-def _most_helpful(X: np.ndarray, candidates: np.ndarray, nearest: np.ndarray, weights: np.ndarray) -> np.intp:
-    """Which candidate row, as one more centre, would leave the smallest sum of squares on a sample of the rows."""
-    sample = slice(None, None, len(X) // 4096)
-    distances = cdist(X[candidates], X[sample], "sqeuclidean")
-    return (np.minimum(distances, nearest[sample]) * weights[sample]).sum(axis=1).argmin()
-
-
-class _Run:
-    """The state of k-means from one start."""
-
-    def __init__(self, X: np.ndarray, weights: np.ndarray, centres: np.ndarray, each_block: EachBlock) -> None:
-        self.X, self.weights, self.centres, self.each_block = X, weights, centres, each_block
-        self.labels = np.full(len(X), -1, dtype=np.int64)
-        self.middle = _middle(X)
-        # Sums are taken from a round point near the data: zero for ordinary tables, so small integers stay exact.
-        self.origin = np.trunc(self.middle / 1024) * 1024
-        self.totals = np.zeros((len(centres), X.shape[1] + 2))
-        self.exhausted = False  # a cluster is empty, and every row already lies on its centre
-
-    def means(self) -> np.ndarray:
-        """Each cluster's mean. An empty cluster keeps its centre."""
-        filled = self.totals[:, -1] > 0
-        self.totals[~filled] = 0
-        centres = self.centres.copy()
-        centres[filled] = self.origin + self.totals[filled, :-2] / self.totals[filled, -2:-1]
-        return centres
-
-    def own_distances(self) -> np.ndarray:
-        """The squared distance from each row to its centre."""
-        return np.concatenate(
-            self.each_block(lambda block: loops.own_distances(self.X[block], self.centres, self.labels[block]))
-        )
-
-    def finish_pass(self, before: np.ndarray, moved: int) -> Pass:
-        """Move the centres to the means. An empty cluster restarts from the row that is farthest from its centre."""
-        self.centres = self.means()
-        empty = np.flatnonzero(self.totals[:, -1] == 0)
-        if len(empty):
-            distances = self.own_distances() * (self.weights > 0)
-            for cluster in empty:
-                farthest = distances.argmax()
-                # Copies of one row lie a rounding error away from their mean: there is nothing to split.
-                if distances[farthest] > 1e-26 * (self.X[farthest] ** 2).sum():
-                    self.centres[cluster] = self.X[farthest]
-                    distances[(self.X[farthest] == self.X).all(axis=1)] = 0
-                else:
-                    self.exhausted = True
-        return Pass(before, self.centres.copy(), moved)
-
-    def lloyd(self) -> Iterator[Pass]:
-        bounds, drift = np.empty((len(self.X), 2)), np.zeros((len(self.centres), 3))
-
-        def assign(block: slice) -> tuple[int, np.ndarray]:
-            changes = np.zeros_like(self.totals)
-            rows = self.X[block], self.weights[block], self.labels[block], bounds[block]
-            return loops.lloyd_pass(*rows, self.centres, drift, self.middle, self.origin, changes), changes
-
-        while True:
-            moves, changes = zip(*self.each_block(assign), strict=True)
-            self.totals += sum(changes)
-            step = self.finish_pass(self.centres, sum(moves))
-            yield step
-            drift = loops.drift_of(step.centres, step.new_centres)
-
-    def macqueen(self) -> Iterator[Pass]:
-        next(self.lloyd())  # as in R, the first assignment is made in one batch and is not counted
-        while True:
-            before, moved = self.centres.copy(), 0
-            for block in _blocks(len(self.X)):  # in order, and Ctrl-C is heard between two
-                rows = self.X[block], self.weights[block], self.labels[block]
-                moved += loops.macqueen_sweep(*rows, self.centres, self.origin, self.totals)
-            yield self.finish_pass(before, moved)
-
-    def settle(self, converged: bool) -> float:
-        """Make labels and centres agree, and give the sum of squares."""
-
-        def add_up(block: slice) -> np.ndarray:
-            totals = np.zeros_like(self.totals)
-            loops.add_rows(self.X[block], self.weights[block], self.labels[block], self.origin, totals)
-            return totals
-
-        if converged:  # running totals gather rounding errors
-            self.totals[:] = sum(self.each_block(add_up))
-            self.centres = self.means()
-        else:
-            self.labels = nearest_centre(self.X, self.centres)
-        return float((self.weights * self.own_distances()).sum())
 
 
 class KMeans(ClusterMixin, BaseEstimator):
@@ -240,28 +131,17 @@ class KMeans(ClusterMixin, BaseEstimator):
         table = numeric_table(X, self)
         weights = row_weights(sample_weight, len(table))
         k = cluster_count(self.n_clusters, int(np.count_nonzero(weights)))
-        passes = getattr(_Run, one_of("algorithm", self.algorithm, ("lloyd", "macqueen")))
-        max_iter = whole_number("max_iter", self.max_iter)
-        if not (isinstance(self.tol, Real) and self.tol >= 0):
-            raise InputError(_("tol must be a number, at least 0; got {value!r}.").format(value=self.tol))
-        least_shift = self.tol * table.var(axis=0).mean() if self.tol else 0
+        algorithm = one_of("algorithm", self.algorithm, tuple(ALGORITHMS))
+        max_iter, tol = whole_number("max_iter", self.max_iter), real_number("tol", self.tol, 0, finite=False)
+        least_shift = tol * table.var(axis=0).mean() if tol else 0
 
-        lowest = np.inf
-        with _shared_out(len(table)) as each_block:
-            for start in self._starts(table, k, weights, each_block):
-                run, steps = _Run(table, weights, start, each_block), []
-                for step in passes(run):
-                    steps.append(step)
-                    shift = ((step.new_centres - step.centres) ** 2).sum()
-                    converged = step.moved == 0 and shift == 0
-                    if converged or run.exhausted or shift < least_shift or len(steps) == max_iter:
-                        break
-                sum_of_squares = run.settle(converged)
-                if sum_of_squares < lowest * (1 - 1e-12) or lowest == np.inf:
-                    lowest = self.inertia_ = sum_of_squares
-                    self.labels_, self.cluster_centers_ = run.labels, run.centres
-                    self.steps_, self.n_iter_ = tuple(steps), len(steps)
+        with threads_for(len(table)) as share:
+            starts = (Clusters(table, weights, centres, share) for centres in self._starts(table, k, weights, share))
+            runs = (run(clusters, algorithm, max_iter, least_shift) for clusters in starts)
+            best = best_run(runs, cost=lambda found: found.sum_of_squares)
 
+        self.steps_, self.labels_, self.cluster_centers_, self.inertia_ = best
+        self.n_iter_ = len(self.steps_)
         warn_of_empty_clusters(self.labels_, k)
         return self
 
@@ -269,19 +149,16 @@ class KMeans(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return nearest_centre(numeric_table(X, self, reset=False), self.cluster_centers_)
 
-    def _starts(self, X: np.ndarray, k: int, weights: np.ndarray, each_block: EachBlock) -> Iterator[np.ndarray]:
+    def _starts(self, X: np.ndarray, k: int, weights: np.ndarray, share: Map) -> Iterator[np.ndarray]:
         n_init = whole_number("n_init", self.n_init)
-        if isinstance(self.init, str):
-            init, rng = one_of("init", self.init, STARTS), check_random_state(self.random_state)
-            for _restart in range(1 if init == "first" else n_init):
-                yield starting_centres(X, k, init, weights, rng, each_block)
+        if not isinstance(self.init, str):
+            yield starting_table("init", self.init, (k, X.shape[1]))
             return
-        if np.shape(self.init) != (k, X.shape[1]):
-            problem = _("init must have shape {wanted}, one row per cluster; got {shape}.")
-            raise InputError(problem.format(wanted=(k, X.shape[1]), shape=np.shape(self.init)))
-        yield numeric_table(self.init).copy()
+        init, rng = one_of("init", self.init, STARTS), check_random_state(self.random_state)
+        for _restart in range(1 if init == "first" else n_init):
+            yield starting_centres(X, k, init, weights, rng, share)
 
 
 def warm_up() -> None:
-    for algorithm in ("lloyd", "macqueen"):
+    for algorithm in ALGORITHMS:
         KMeans(2, algorithm=algorithm, random_state=0).fit(np.eye(3)).predict(np.eye(3))

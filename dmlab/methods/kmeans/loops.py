@@ -1,17 +1,30 @@
-"""The hot loops of k-means."""
+"""The compiled loops that make k-means fast. They change no result: `two_nearest` alone would give the same labels.
+
+Two shortcuts save most distances. Hamerly's bounds skip the rows that cannot have changed cluster, and a rough matrix
+product settles the rows that are clearly nearest to one centre.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from dmlab.methods.compiled import compiled
+from dmlab.methods.compiled import REORDER, compiled
 
-# Sums may be reordered, which lets the compiler vectorise them; infinities keep their meaning.
-REORDER = {"reassoc", "nsz"}
-# A bound must clear its rival by this factor, so that rounding never hides a tie.
+# A row is skipped only if its bounds differ by this factor, so that rounding never hides a tie.
 MARGIN = 1 + 1e-9
-# A matrix product pays from this many centres, and from this many multiplications.
+# The matrix product is quicker than plain loops only with at least this many centres and multiplications.
 MANY_CENTRES, MUCH_WORK = 4, 30_000
 # Rows go through it in tiles of about this many numbers, which stay in the processor's cache.
 TILE = 2**16
+
+
+class Rows(NamedTuple):
+    """A block of the table, with what k-means knows of each row."""
+
+    X: np.ndarray
+    weights: np.ndarray
+    labels: np.ndarray  # −1 before the first pass
+    bounds: np.ndarray  # see `doubtful_rows`
 
 
 @compiled(fastmath=REORDER)
@@ -35,7 +48,7 @@ def two_nearest(X: np.ndarray, i: int, centres: np.ndarray) -> tuple[int, float,
 
 @compiled
 def search_exactly(X: np.ndarray, rows: np.ndarray, centres: np.ndarray, found: np.ndarray, bounds: np.ndarray) -> None:
-    """Fill the places of `found` that hold −1."""
+    """Find the nearest centre of the rows whose entry in `found` is still −1."""
     for place in range(len(rows)):
         if found[place] < 0:
             i = rows[place]
@@ -71,7 +84,7 @@ def two_lowest(products: np.ndarray, centre_lengths: np.ndarray) -> tuple[np.nda
         length = centre_lengths[j]
         for i in range(n):
             score, leader, runner_up = length - (products[j, i] + products[j, i]), best[i], second[i]
-            # The median of the three. Other spellings compile to a conditional store, which is slow.
+            # The new runner-up is the median of these three. Written otherwise, it compiles to much slower code.
             challenger = score if score < runner_up else runner_up
             second[i] = leader if challenger < leader else challenger
             best[i] = score if score < leader else leader
@@ -83,7 +96,7 @@ def two_lowest(products: np.ndarray, centre_lengths: np.ndarray) -> tuple[np.nda
 def search_roughly(
     X: np.ndarray, rows: np.ndarray, centres: np.ndarray, middle: np.ndarray, found: np.ndarray, bounds: np.ndarray
 ) -> None:
-    """Fill the places of `found` where one centre leads by more than any rounding error.
+    """Write in `found` the nearest centre of the rows for which one centre leads by more than any rounding error.
 
     |x − g|² = |x|² + |g|² − 2 g·x, and a matrix product in single precision gives every g·x quickly but roughly.
     """
@@ -167,27 +180,20 @@ def doubtful_rows(labels: np.ndarray, bounds: np.ndarray, drift: np.ndarray) -> 
     """
     rows, count = np.empty(len(labels), np.int64), 0
     for i in range(len(labels)):
-        j = np.uint64(labels[i])  # an unsigned index spares the test for counting from the end
+        j = np.uint64(labels[i])  # unsigned, so that Numba does not test for a negative index
         upper, lower = bounds[i, 0] + drift[j, 0], bounds[i, 1] - drift[j, 1]
         bounds[i, 0], bounds[i, 1] = upper, lower
-        rows[count] = i  # overwritten unless it is counted: a branch here would often be mispredicted
+        rows[count] = i  # kept only if `count` then rises, which is quicker than an `if`
         count += (upper * MARGIN >= lower) & (upper * MARGIN >= drift[j, 2])
     return rows[:count]
 
 
 @compiled
-def lloyd_pass(
-    X: np.ndarray,
-    weights: np.ndarray,
-    labels: np.ndarray,
-    bounds: np.ndarray,
-    centres: np.ndarray,
-    drift: np.ndarray,
-    middle: np.ndarray,
-    origin: np.ndarray,
-    changes: np.ndarray,
+def assign(
+    block: Rows, centres: np.ndarray, drift: np.ndarray, middle: np.ndarray, origin: np.ndarray, changes: np.ndarray
 ) -> int:
-    """Give each row to its nearest centre, add the moves to `changes`, and count them. Labels start at −1."""
+    """Give each row to its nearest centre, add to `changes` what that does to the totals, and count the moves."""
+    X, weights, labels, bounds = block
     rows = np.arange(len(X)) if labels[0] < 0 else doubtful_rows(labels, bounds, drift)
     nearest, moved = search(X, rows, centres, middle, bounds), 0
     for place in range(len(rows)):
@@ -203,10 +209,9 @@ def lloyd_pass(
 
 
 @compiled
-def macqueen_sweep(
-    X: np.ndarray, weights: np.ndarray, labels: np.ndarray, centres: np.ndarray, origin: np.ndarray, totals: np.ndarray
-) -> int:
+def assign_one_by_one(block: Rows, centres: np.ndarray, origin: np.ndarray, totals: np.ndarray) -> int:
     """Visit the rows in order, and move both centres as soon as a row changes cluster."""
+    X, weights, labels, _bounds = block
     moved = 0
     for i in range(len(X)):
         old, new = labels[i], two_nearest(X, i, centres)[0]

@@ -11,21 +11,19 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from dmlab.errors import InputError
+from dmlab.cores import cores
 from dmlab.locale import _
-from dmlab.methods.compiled import cores
+from dmlab.methods.kmedoids.swaps import Medoids, candidates
 from dmlab.methods.shared.metric_table import Landmarks, MetricTable
 from dmlab.methods.shared.starts import starting_rows, warn_of_empty_clusters
 from dmlab.methods.shared.validation import cluster_count, one_of, whole_number
 
 METHODS = ("fasterpam", "pam", "clarans")
-MOST_ROWS_IN_A_MATRIX = 30_000  # 7.2 GB
-CANDIDATES_AT_ONCE = 32
 
 
 @dataclass(frozen=True)
-class Choice:
-    """The medoids, as row numbers, and the sum of the distances from each row to the nearest."""
+class Selection:
+    """One choice of medoids, as row numbers, and the sum of the distances from each row to the nearest."""
 
     medoids: np.ndarray
     cost: float
@@ -36,70 +34,57 @@ def total_distance(matrix: np.ndarray, medoids: Any) -> float:
     return float(matrix[:, list(medoids)].min(axis=1).sum())
 
 
-def _step(matrix: np.ndarray, medoids: np.ndarray) -> Choice:
-    return Choice(medoids.astype(np.int64), total_distance(matrix, medoids))
+def _priced(matrix: np.ndarray, medoids: np.ndarray) -> Selection:
+    return Selection(medoids.astype(np.int64), total_distance(matrix, medoids))
 
 
-def _build(matrix: np.ndarray, k: int) -> np.ndarray:
-    """PAM's greedy start. It stops early once every row lies on a medoid, and any other rows then do."""
+def build(matrix: np.ndarray, k: int) -> np.ndarray:
+    """PAM's start: add the medoid that lowers the cost most, k times."""
     chosen = kmedoids.pam_build(matrix, k).medoids.astype(np.int64)
+    # The package stops early once every row lies on a medoid. The first other rows then make up the number.
     return np.append(chosen, np.setdiff1d(np.arange(len(matrix)), chosen)[: k - len(chosen)])
 
 
-def _pam(matrix: np.ndarray, start: np.ndarray, max_iter: int) -> list[Choice]:
-    """The best swap of all, again and again. One call per swap records it, and lets Ctrl-C through."""
-    steps = [_step(matrix, start)]
-    while len(steps) <= max_iter:
-        step = _step(matrix, kmedoids.pam(matrix, steps[-1].medoids, max_iter=1).medoids)
-        if step.cost >= steps[-1].cost:
+def best_swap(matrix: np.ndarray, medoids: np.ndarray) -> Selection:
+    """Of all the ways to swap one medoid for another row, the one that leaves the lowest cost."""
+    return _priced(matrix, kmedoids.pam(matrix, medoids, max_iter=1).medoids)
+
+
+def pam(matrix: np.ndarray, start: np.ndarray, max_iter: int) -> list[Selection]:
+    """Make the best swap, again and again, while it lowers the cost."""
+    steps = [_priced(matrix, start)]
+    for _swap in range(max_iter):
+        swapped = best_swap(matrix, steps[-1].medoids)
+        if swapped.cost >= steps[-1].cost:
             break
-        steps.append(step)
+        steps.append(swapped)
     return steps
 
 
-def _fasterpam(matrix: np.ndarray, start: np.ndarray, max_iter: int, rng: np.random.RandomState) -> list[Choice]:
+def fasterpam(matrix: np.ndarray, start: np.ndarray, max_iter: int, rng: np.random.RandomState) -> list[Selection]:
+    """Make any swap that helps, as soon as it is found. Only the start and the end are recorded."""
+    n_cpu = cores() if len(matrix) > 999 else 1
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Seed will be ignored")  # it is not: it orders the candidates
-        result = kmedoids.fasterpam(
-            matrix, start, max_iter, random_state=rng, n_cpu=cores() if len(matrix) > 999 else 1
-        )
-    return [_step(matrix, start), _step(matrix, result.medoids)]
+        # The package warns that a given start makes the seed useless, but the seed still orders the candidates.
+        warnings.filterwarnings("ignore", "Seed will be ignored")
+        result = kmedoids.fasterpam(matrix, start, max_iter, random_state=rng, n_cpu=n_cpu)
+    return [_priced(matrix, start), _priced(matrix, result.medoids)]
 
 
-def _clarans(table: MetricTable, start: np.ndarray, patience: int, rng: np.random.RandomState) -> list[Choice]:
-    """Try rows in a random order, each in the place of every medoid, until `patience` in a row bring nothing."""
-    medoids, to_medoids = start.copy(), table.distances_from(start)
-    labels, nearest, second = _two_nearest(to_medoids)
-    steps, failures = [Choice(medoids.copy(), float(nearest.sum()))], 0
-    candidates = _candidates(table, rng)
+def clarans(table: MetricTable, start: np.ndarray, patience: int, rng: np.random.RandomState) -> list[Selection]:
+    """Try random rows as medoids, and keep each swap that helps, until `patience` rows in succession fail."""
+    medoids = Medoids(table, start)
+    steps, failures, stream = [Selection(medoids.rows, medoids.cost)], 0, candidates(table, rng)
     while failures < min(patience, len(table)):
-        candidate, to_candidate = next(candidates)
-        # A row that keeps its medoid may prefer the candidate. One that loses it takes the candidate or its second.
-        if_kept = np.minimum(to_candidate, nearest)
-        losses = np.bincount(labels, np.minimum(to_candidate, second) - if_kept, minlength=len(medoids))
-        leaving, failures = losses.argmin(), failures + 1
-        if if_kept.sum() + losses[leaving] < steps[-1].cost * (1 - 1e-12):
-            medoids[leaving], to_medoids[leaving], failures = candidate, to_candidate, 0
-            labels, nearest, second = _two_nearest(to_medoids)
-            steps.append(Choice(medoids.copy(), float(nearest.sum())))
+        candidate, to_candidate = next(stream)
+        leaving, cost = medoids.best_swap(to_candidate)
+        if cost < medoids.cost * (1 - 1e-12):
+            medoids.swap(leaving, candidate, to_candidate)
+            steps.append(Selection(medoids.rows, medoids.cost))
+            failures = 0
+        else:
+            failures += 1
     return steps
-
-
-def _candidates(table: MetricTable, rng: np.random.RandomState) -> Iterator[tuple[int, np.ndarray]]:
-    """Each row with its distances, round and round in one random order."""
-    batches = np.array_split(rng.permutation(len(table)), len(table) // CANDIDATES_AT_ONCE + 1)
-    while True:
-        for batch in batches:
-            yield from zip(batch, table.distances_from(batch), strict=True)
-
-
-def _two_nearest(to_medoids: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    labels = np.zeros(to_medoids.shape[1], dtype=np.intp)
-    nearest, second = np.full((2, len(labels)), np.inf)
-    for j, row in enumerate(to_medoids):
-        labels[row < nearest] = j
-        nearest, second = np.minimum(nearest, row), np.minimum(second, np.maximum(nearest, row))
-    return labels, nearest, second
 
 
 class KMedoids(ClusterMixin, BaseEstimator):
@@ -119,7 +104,7 @@ class KMedoids(ClusterMixin, BaseEstimator):
     labels_: np.ndarray
     inertia_: float
     n_iter_: int
-    steps_: tuple[Choice, ...]
+    steps_: tuple[Selection, ...]
 
     def __init__(
         self,
@@ -160,21 +145,19 @@ class KMedoids(ClusterMixin, BaseEstimator):
         check_is_fitted(self)
         return self._medoids.distances_to(X, self).argmin(axis=1)
 
-    def _runs(self, table: MetricTable, k: int) -> Iterator[list[Choice]]:
+    def _runs(self, table: MetricTable, k: int) -> Iterator[list[Selection]]:
         method, rng, n = one_of("method", self.method, METHODS), check_random_state(self.random_state), len(table)
         n_init, max_iter = whole_number("n_init", self.n_init), whole_number("max_iter", self.max_iter)
         patience = whole_number("max_neighbours", self.max_neighbours)
         given = None if self.init is None else starting_rows(self.init, (k,), n)
         starts = (rng.choice(n, k, replace=False) for _restart in range(n_init)) if given is None else [given]
         if method == "clarans":
-            return (_clarans(table, start, patience, rng) for start in starts)
-        if n > MOST_ROWS_IN_A_MATRIX and self.metric != "precomputed":
-            problem = _('The distances between {n} rows would take {size:.0f} GB. Use method="clarans".')
-            raise InputError(problem.format(n=n, size=8e-9 * n**2))
-        matrix = table.matrix().T  # the same values, but the package reads columns: this way they are contiguous
+            return (clarans(table, start, patience, rng) for start in starts)
+        # The matrix is symmetric. The package reads it column by column, which is quicker in its transpose.
+        matrix = table.matrix(advice=_('Use method="clarans".')).T
         if method == "pam":
-            return iter([_pam(matrix, _build(matrix, k) if given is None else given, max_iter)])
-        return (_fasterpam(matrix, start, max_iter, rng) for start in starts)
+            return iter([pam(matrix, build(matrix, k) if given is None else given, max_iter)])
+        return (fasterpam(matrix, start, max_iter, rng) for start in starts)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,4 +1,7 @@
-"""Kohonen's self-organising map: prototypes on a grid, where neighbours learn together."""
+"""Kohonen's self-organising map: prototypes on a grid, where neighbours learn together.
+
+`learn` is the rule, and `loops.py` carries out its steps.
+"""
 
 from dataclasses import dataclass
 from itertools import pairwise, product
@@ -12,11 +15,20 @@ from sklearn.utils.validation import check_is_fitted
 from dmlab.errors import InputError
 from dmlab.locale import _
 from dmlab.methods.compiled import compiled
-from dmlab.methods.shared.starts import real_number, require_shape, starting_table
-from dmlab.methods.shared.validation import numeric_table, one_of, whole_number
+from dmlab.methods.kohonen.loops import (
+    as_planes,
+    measure,
+    nearest_unit,
+    neighbourhood,
+    pull_units,
+    rank_units,
+    rows_per_call,
+)
+from dmlab.methods.shared.starts import starting_table
+from dmlab.methods.shared.threads import blocks
+from dmlab.methods.shared.validation import numeric_table, one_of, real_number, require_shape, whole_number
 
 SNAPSHOTS = 30
-WORK_PER_CALL = 10**8  # a fraction of a second, after which Python can answer Ctrl-C
 
 
 @dataclass(frozen=True)
@@ -29,79 +41,32 @@ class Snapshot:
     prototypes: np.ndarray
 
 
-# The loops hold one plane per column, `planes[column, unit]`, so that the compiler treats several units at once.
-
-
 @compiled
-def _measure(X: np.ndarray, i: int, planes: np.ndarray, squares: np.ndarray) -> None:
-    """The squared distance from row i to each unit."""
-    squares[:] = 0
-    for column in range(len(planes)):
-        value = X[i, column]
-        for unit in range(len(squares)):
-            squares[unit] += (value - planes[column, unit]) ** 2
-
-
-@compiled
-def _lowest(values: np.ndarray) -> int:
-    place, lowest = 0, np.inf
-    for j in range(len(values)):
-        if values[j] < lowest:
-            place, lowest = j, values[j]
-    return place
-
-
-@compiled
-def _learn(
+def learn(
     X: np.ndarray, order: np.ndarray, rates: np.ndarray, radii: np.ndarray, planes: np.ndarray, height: int, width: int
 ) -> None:
     """Show the rows in `order`. Each pulls its nearest unit, and that unit's neighbours on the grid, towards it."""
-    squares, pulls, bell = np.empty(height * width), np.empty(height * width), np.empty(max(height, width))
-    _measure(X, order[0], planes, squares)
+    squares, pulls, scratch = np.empty(height * width), np.empty(height * width), np.empty(max(height, width))
+    pulls_on_grid = pulls.reshape(height, width)
+    measure(X, order[0], planes, squares)
     for t in range(len(order)):
-        top, left = divmod(_lowest(squares), width)
-        for gap in range(len(bell)):  # a Gaussian on the grid is the product of one for each direction
-            spread = gap / radii[t]
-            bell[gap] = np.exp(-spread * spread / 2) if spread < 12 else 0.0  # subnormal numbers are slow
-        for row in range(height):
-            pull = rates[t] * bell[abs(row - top)]
-            for place in range(width):
-                pulls[row * width + place] = pull * bell[abs(place - left)]
-        # The next row is measured on the way, which saves reading the map twice.
-        following = order[min(t + 1, len(order) - 1)]
-        squares[:] = 0
-        for column in range(len(planes)):
-            value, next_value = X[order[t], column], X[following, column]
-            for unit in range(len(squares)):
-                moved = planes[column, unit] + pulls[unit] * (value - planes[column, unit])
-                planes[column, unit] = moved
-                squares[unit] += (next_value - moved) ** 2
+        winner = nearest_unit(squares)
+        neighbourhood(winner, rates[t], radii[t], scratch, pulls_on_grid)
+        pull_units(X, order[t], pulls, planes, order[min(t + 1, len(order) - 1)], squares)
 
 
-@compiled
-def _rank_units(X: np.ndarray, planes: np.ndarray, units: np.ndarray, distances: np.ndarray) -> None:
-    squares = np.empty(planes.shape[1])
-    for i in range(len(X)):
-        _measure(X, i, planes, squares)
-        units[i, 0] = best = _lowest(squares)
-        distances[i] = np.sqrt(squares[best])
-        squares[best] = np.inf
-        units[i, 1] = _lowest(squares)
-
-
-def _planes(prototypes: np.ndarray) -> np.ndarray:
-    return np.array(prototypes.reshape(-1, prototypes.shape[-1]).T, dtype=np.float64, order="C")
+def shrinking(first: float, last: float, progress: np.ndarray) -> np.ndarray:
+    """The rate or the radius, which falls geometrically from `first` to `last` as `progress` goes from 0 to 1."""
+    return first * (last / first) ** progress
 
 
 def best_units(X: Any, prototypes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each row's nearest and second nearest units, numbered row by row on the grid, and its distance to the first."""
-    table, planes = numeric_table(X), _planes(prototypes)
+    table, planes = numeric_table(X), as_planes(prototypes)
     require_shape("X[0]", table[0], (len(planes),))
     units, distances = np.empty((len(table), 2), dtype=np.int64), np.empty(len(table))
-    block = WORK_PER_CALL // planes.size + 1
-    for start in range(0, len(table), block):
-        rows = slice(start, start + block)
-        _rank_units(table[rows], planes, units[rows], distances[rows])
+    for rows in blocks(len(table), rows_per_call(planes)):
+        rank_units(table[rows], planes, units[rows], distances[rows])
     return units, distances
 
 
@@ -188,17 +153,17 @@ class Kohonen(ClusterMixin, BaseEstimator):
         if max(rate) > 1:
             raise InputError(_("A rate above 1 would pull a unit past the row; got {value!r}.").format(value=self.rate))
 
-        planes = _planes(self._start(table, height, width, rng))
+        planes = as_planes(self._start(table, height, width, rng))
         steps = [Snapshot(0, rate[0], radius[0], planes.T.reshape(height, width, -1).copy())]
         # The map changes fastest at first, so snapshots are closer together there.
         marks = np.unique(np.ceil(n_steps * np.linspace(0, 1, SNAPSHOTS + 1) ** 3).astype(int))
-        block = min(WORK_PER_CALL // planes.size + 1, 100_000)
+        block = min(rows_per_call(planes), 100_000)
         for first, last in pairwise(marks):
             for start in range(first, last, block):
                 times = np.arange(start, min(start + block, last), dtype=np.int64)
                 order = rng.randint(len(table), size=len(times), dtype=np.int64) if self.shuffle else times % len(table)
-                rates, radii = (a * (b / a) ** (times / max(n_steps - 1, 1)) for a, b in (rate, radius))
-                _learn(table, order, rates, radii, planes, height, width)
+                rates, radii = (shrinking(*ends, times / max(n_steps - 1, 1)) for ends in (rate, radius))
+                learn(table, order, rates, radii, planes, height, width)
             steps.append(Snapshot(int(last), rates[-1], radii[-1], planes.T.reshape(height, width, -1).copy()))
 
         self.steps_, self.prototypes_ = tuple(steps), steps[-1].prototypes
@@ -222,7 +187,7 @@ class Kohonen(ClusterMixin, BaseEstimator):
 
 def _first_and_last(name: str, value: Any) -> tuple[float, float]:
     first, last = value if np.shape(value) == (2,) else (value, value)
-    return real_number(name, first, above=0), real_number(name, last, above=0)
+    return real_number(name, first, 0, strict=True), real_number(name, last, 0, strict=True)
 
 
 def warm_up() -> None:

@@ -1,29 +1,47 @@
-"""The hot loops of k-modes and k-prototypes.
+"""The compiled loops of k-modes and k-prototypes."""
 
-A table is a pair of arrays: `numbers`, with NaN for a gap, and `codes`, with -1. Categories are numbered across all
-columns: those of column c run from starts[c] to starts[c + 1]. Prototypes are a like pair, `means` and `modes`.
-"""
+from typing import NamedTuple
 
 import numpy as np
 
 from dmlab.methods.compiled import compiled
 
-Array = np.ndarray
+
+class Coded(NamedTuple):
+    """Rows or prototypes. A gap is NaN among the `numbers`, and −1 among the `codes` of the categories.
+
+    Categories are numbered across all columns: those of column c run from `starts[c]` up to `starts[c + 1]`.
+    """
+
+    numbers: np.ndarray
+    codes: np.ndarray
+
+
+class Totals(NamedTuple):
+    """For each cluster: the sum and the count of the values of each numeric column, and the count of each category."""
+
+    sums: np.ndarray
+    sizes: np.ndarray
+    counts: np.ndarray
 
 
 @compiled(inline="always")
-def dissimilarity(numbers: Array, codes: Array, i: int, means: Array, modes: Array, j: int, gamma: float) -> float:
+def dissimilarity(
+    numbers: np.ndarray, codes: np.ndarray, i: int, means: np.ndarray, modes: np.ndarray, j: int, gamma: float
+) -> float:
+    """From row i to prototype j: the squared distance on the numbers, plus `gamma` per category that differs."""
     squares, mismatches = 0.0, 0
     for column in range(numbers.shape[1]):
         gap = numbers[i, column] - means[j, column]
-        squares += gap * gap if gap == gap else 0.0
+        squares += gap * gap if gap == gap else 0.0  # only NaN differs from itself
     for column in range(codes.shape[1]):
         mismatches += (codes[i, column] != modes[j, column]) & (codes[i, column] >= 0)
     return squares + gamma * mismatches
 
 
 @compiled
-def dissimilarities(numbers: Array, codes: Array, means: Array, modes: Array, gamma: float) -> Array:
+def dissimilarities(rows: Coded, prototypes: Coded, gamma: float) -> np.ndarray:
+    (numbers, codes), (means, modes) = rows, prototypes
     table = np.empty((len(codes), len(modes)))
     for i in range(len(codes)):
         for j in range(len(modes)):
@@ -32,7 +50,9 @@ def dissimilarities(numbers: Array, codes: Array, means: Array, modes: Array, ga
 
 
 @compiled
-def own_costs(numbers: Array, codes: Array, means: Array, modes: Array, gamma: float, labels: Array) -> Array:
+def own_costs(rows: Coded, prototypes: Coded, gamma: float, labels: np.ndarray) -> np.ndarray:
+    """From each row to the prototype that its label names."""
+    (numbers, codes), (means, modes) = rows, prototypes
     costs = np.empty(len(codes))
     for i in range(len(codes)):
         costs[i] = dissimilarity(numbers, codes, i, means, modes, labels[i], gamma)
@@ -40,7 +60,7 @@ def own_costs(numbers: Array, codes: Array, means: Array, modes: Array, gamma: f
 
 
 @compiled
-def commonest(counts: Array, j: int, first: int, end: int) -> int:
+def commonest(counts: np.ndarray, j: int, first: int, end: int) -> int:
     """Cluster j's most frequent category of one column; the first on a tie."""
     best = first
     for code in range(first + 1, end):
@@ -50,24 +70,14 @@ def commonest(counts: Array, j: int, first: int, end: int) -> int:
 
 
 @compiled
-def sweep(
-    numbers: Array,
-    codes: Array,
-    means: Array,
-    modes: Array,
-    gamma: float,
-    labels: Array,
-    starts: Array,
-    sums: Array,
-    sizes: Array,
-    counts: Array,
-    eager: bool,
+def assign(
+    rows: Coded, prototypes: Coded, gamma: float, labels: np.ndarray, totals: Totals, starts: np.ndarray, eager: bool
 ) -> int:
-    """Give each row to its nearest prototype, keep the clusters' totals up to date, and count the moves.
+    """Give each row to its nearest prototype, keep the totals up to date, and count the moves.
 
-    If `eager`, the two prototypes concerned are updated at each move; otherwise all of them are, at the end.
-    A prototype keeps its value in a column for which its cluster has none.
+    If `eager`, the two prototypes concerned are updated at each move.
     """
+    (numbers, codes), (means, modes), (sums, sizes, counts) = rows, prototypes, totals
     moved = 0
     for i in range(len(codes)):
         old, new, best = labels[i], 0, np.inf
@@ -96,11 +106,17 @@ def sweep(
                     elif eager and side and code == modes[j, column]:
                         code = commonest(counts, j, starts[column], starts[column + 1])
                         modes[j, column] = code if counts[j, code] else modes[j, column]
-    for j in range(0 if eager else len(modes)):
-        for column in range(numbers.shape[1]):
+    return moved
+
+
+@compiled
+def update_prototypes(prototypes: Coded, totals: Totals, starts: np.ndarray) -> None:
+    """Take each cluster's means and modes. A prototype keeps its value in a column for which its cluster has none."""
+    (means, modes), (sums, sizes, counts) = prototypes, totals
+    for j in range(len(modes)):
+        for column in range(means.shape[1]):
             if sizes[j, column]:
                 means[j, column] = sums[j, column] / sizes[j, column]
-        for column in range(codes.shape[1]):
+        for column in range(modes.shape[1]):
             code = commonest(counts, j, starts[column], starts[column + 1])
             modes[j, column] = code if counts[j, code] else modes[j, column]
-    return moved

@@ -1,1 +1,1 @@
-"""What several methods use: input checks, starting points, tables seen through a metric, and trees of merges."""
+"""What several methods use: input checks, starts, threads, tables seen through a metric, and trees of merges."""

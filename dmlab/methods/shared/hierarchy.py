@@ -1,7 +1,6 @@
 """What ascending and descending hierarchies share: their input, their tree of merges, and its cuts."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from dmlab.locale import _
 from dmlab.methods.compiled import compiled
 from dmlab.methods.distances import METRICS, MIXED_METRICS, distances
 from dmlab.methods.shared.metric_table import require_distance_matrix
-from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of
+from dmlab.methods.shared.validation import cluster_count, numeric_table, one_of, real_number
 
 # SciPy gives these for each pair once, which halves the memory. The others go through a square matrix.
 DIRECT_METRICS = ("euclidean", "sqeuclidean", "manhattan", "cityblock", "chebyshev")
@@ -132,11 +131,11 @@ class Hierarchy(ClusterMixin, BaseEstimator):
             raise InputError(_("Give either n_clusters or height."))
         if height is None:
             return np.arange(n - 1) < n - cluster_count(n_clusters, n)
-        # A centroid or median merge can be lower than an earlier one, which it must still wait for.
+        # A centroid or median merge can be lower than an earlier one. It counts only if the earlier one does.
         return np.maximum.accumulate(tree[:, 2]) <= _checked_height(height)
 
     def _read(self, X: Any) -> Any:
-        """The table, once the settings that need no tree are known to be good."""
+        """The table. The cut is checked now, so that a bad one is refused before the long work."""
         mixed = one_of("metric", self.metric, (*METRICS, "precomputed")) in MIXED_METRICS
         table = validate_data(self, X, skip_check_array=True) if mixed else numeric_table(X, self)
         if self.height is None:
@@ -157,6 +156,4 @@ class Hierarchy(ClusterMixin, BaseEstimator):
 
 
 def _checked_height(height: Any) -> float:
-    if not (isinstance(height, Real) and float(height) >= 0):
-        raise InputError(_("height must be a number, at least 0; got {value!r}.").format(value=height))
-    return float(height)
+    return real_number("height", height, 0, finite=False)

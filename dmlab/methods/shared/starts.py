@@ -1,35 +1,20 @@
-"""Checks on the settings that the methods built on prototypes share."""
+"""Where a method that moves prototypes starts from, and which of its runs it keeps."""
 
-import math
 import warnings
-from numbers import Real
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import reduce
+from typing import Any, TypeVar
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from dmlab.errors import InputError
-from dmlab.locale import _
-from dmlab.methods.shared.validation import numeric_table
+from dmlab.locale import _, ngettext
+from dmlab.methods.shared.validation import numeric_table, require_shape
 
+STARTS = ("k-means++", "random", "first")
 
-def real_number(name: str, value: Any, least: float = -math.inf, above: float = -math.inf) -> float:
-    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
-    if math.isfinite(number) and number >= least and number > above:
-        return number
-    if above > least:
-        problem = _("{name} must be a finite number above {bound}; got {value!r}.")
-    else:
-        problem = _("{name} must be a finite number, at least {bound}; got {value!r}.")
-    raise InputError(problem.format(name=name, bound=max(least, above), value=value))
-
-
-def require_shape(name: str, value: Any, wanted: tuple[int, ...]) -> None:
-    shape = np.asarray(value, dtype=object).shape  # as objects, ragged lists have a shape too
-    if shape != wanted:
-        raise InputError(
-            _("{name} must have shape {wanted}; got {shape}.").format(name=name, wanted=wanted, shape=shape)
-        )
+Run = TypeVar("Run")
 
 
 def starting_table(name: str, value: Any, wanted: tuple[int, ...]) -> np.ndarray:
@@ -47,8 +32,17 @@ def starting_rows(value: Any, wanted: tuple[int, ...], n_rows: int) -> np.ndarra
     return rows.astype(np.int64)
 
 
+def best_run(runs: Iterable[Run], cost: Callable[[Run], float], margin: float = 1e-12) -> Run:
+    """The run of lowest cost. A later one must win by the share `margin`, so that rounding never picks the winner."""
+    return reduce(lambda best, run: run if cost(run) < cost(best) * (1 - margin) else best, runs)
+
+
 def warn_of_empty_clusters(labels: np.ndarray, k: int) -> None:
-    found = np.count_nonzero(np.bincount(labels))
+    found = int(np.count_nonzero(np.bincount(labels)))
     if found < k:
-        message = _("Only {found} of the {k} clusters have rows: the table may have too few distinct rows.")
+        message = ngettext(
+            "Only {found} of the {k} clusters has rows: the table may have too few distinct rows.",
+            "Only {found} of the {k} clusters have rows: the table may have too few distinct rows.",
+            found,
+        )
         warnings.warn(message.format(found=found, k=k), ConvergenceWarning, stacklevel=3)

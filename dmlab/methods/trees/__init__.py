@@ -1,7 +1,14 @@
-"""Decision trees: ID3, C4.5 and CART, on tables of numbers, text and gaps."""
+"""Decision trees: ID3, C4.5 and CART, on tables of numbers, text and gaps.
+
+A tree is grown, then pruned. Read in this order:
+
+gains.py    entropy, the Gini index, and the gain of a test
+growing.py  the loop that splits nodes, the stopping rules, and C4.5's gain ratio
+pruning.py  CART's cost and complexity, and C4.5's pessimistic estimates
+rules.py    the tree as text and as rules
+"""
 
 from itertools import compress
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -11,19 +18,19 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.compiled import threads
-from dmlab.methods.shared.validation import one_of, row_weights, whole_number
-from dmlab.methods.trees import columns, pruning
-from dmlab.methods.trees.arrays import TINY, Tree, blend, descend, first_largest
+from dmlab.methods.shared.validation import one_of, real_number, refuse_cells, row_weights, whole_number
+from dmlab.methods.trees import columns
+from dmlab.methods.trees.arrays import TINY, Examples, Tree, first_largest
 from dmlab.methods.trees.gains import IMPURITIES, Cuts, Split, cuts, entropy, gain, gini, split
 from dmlab.methods.trees.growing import grow
+from dmlab.methods.trees.predicting import blended_shares, leaves_of
+from dmlab.methods.trees.pruning import lower_thresholds, prune_by_cost, prune_pessimistically
 from dmlab.methods.trees.rules import Condition, Node, Rule, Rules, rules_of, text_of
-from dmlab.methods.trees.search import C45, CART, Settings
+from dmlab.methods.trees.settings import C45, CART, Settings
 
 __all__ = ["Condition", "Cuts", "DecisionTree", "Node", "Rule", "Split", "cuts", "entropy", "gain", "gini", "split"]
 
 ALGORITHMS = ("id3", "c45", "cart")
-BLOCK = 65_536  # rows predicted at a time
 
 
 class DecisionTree(ClassifierMixin, BaseEstimator):
@@ -73,43 +80,33 @@ class DecisionTree(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Rows without a class are left out. A weight counts as that many rows."""
-        table, labels, weights = self._training_rows(X, y, sample_weight)
+        examples = self._examples(X, y, sample_weight)
         sizes = np.array([0 if known is None else len(known) for known in self._categories])
-        root = np.bincount(labels, weights, len(self._classes))
-        settings = self._settings(root, sizes)
-        confidence = _between("confidence", self.confidence, 1e-9, 0.5)
+        settings = self._settings(np.bincount(examples.labels, examples.weights, len(self._classes)), sizes)
+        confidence = real_number("confidence", self.confidence, 1e-9, 0.5)
 
-        tree = grow(table, labels, weights, sizes, len(root), settings)
+        tree = grow(examples, sizes, len(self._classes), settings)
         if settings.algorithm == C45:
-            pruning.prune_by_cost(tree.nodes, tree.counts, 0.0, 1e-3)  # tests that save no error go in any case
-            pruning.lower_thresholds(tree, table)
+            prune_by_cost(tree, 0.0, 1e-3)  # even unpruned, C4.5 drops the tests that save no error
+            lower_thresholds(tree, examples.X)
             if self.prune:
-                pruning.prune_pessimistically(tree, table, labels, weights, confidence, self.raising)
+                prune_pessimistically(tree, examples, confidence, self.raising)
         elif settings.algorithm == CART and self.prune:
-            pruning.prune_by_cost(tree.nodes, tree.counts, settings.min_errors, TINY)
+            prune_by_cost(tree, settings.min_errors, TINY)
 
-        self.tree_, parents, depths = tree.compact()
-        self.n_leaves_, self.depth_ = int(np.count_nonzero(self.tree_.nodes["branches"] == 0)), int(depths[-1])
-        self._parents, self._gini, self._weights = parents, settings.gini, self.tree_.counts.sum(axis=1)
-        speaker = np.where(self._weights > 0, np.arange(len(parents)), parents)  # an empty leaf answers as its parent
-        self._shares = self.tree_.counts[speaker] / self._weights[speaker, None]
-        self._majorities = first_largest(self._shares)
-        # Ties follow the declared order of the classes, but scikit-learn's tools expect `classes_` to be sorted.
-        seen = np.flatnonzero(root)
-        self._sorted = seen[np.argsort(pd.factorize(self._classes[seen], sort=True)[0])]
-        self.classes_ = self._classes[self._sorted]
+        self._keep(tree, settings.gini)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
-        ends, stuck, blended = self._send(X)
-        labels = self._classes.take(self._majorities).take(ends)
+        leaves, stuck, blended = self._send(X)
+        labels = self._classes.take(self._majorities).take(leaves)
         labels[stuck] = self._classes[first_largest(blended)]
         return labels
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """The class shares of each row's leaf. On a missing or unseen value, the weighted mean over the branches."""
-        ends, stuck, blended = self._send(X)
-        shares = self._shares.take(ends, axis=0)
+        leaves, stuck, blended = self._send(X)
+        shares = self._shares.take(leaves, axis=0)
         shares[stuck] = blended
         return shares.take(self._sorted, axis=1)
 
@@ -154,6 +151,19 @@ class DecisionTree(ClassifierMixin, BaseEstimator):
         totals = np.bincount(nodes["column"], removed * (nodes["branches"] > 0), len(self._names))
         return totals / (totals.sum() or 1)
 
+    def _keep(self, tree: Tree, is_gini: bool) -> None:
+        """Store the finished tree, and what each of its nodes predicts."""
+        self.tree_, parents, depths = tree.compact()
+        self.n_leaves_, self.depth_ = int(np.count_nonzero(self.tree_.nodes["branches"] == 0)), int(depths[-1])
+        self._parents, self._gini, self._weights = parents, is_gini, self.tree_.counts.sum(axis=1)
+        source = np.where(self._weights > 0, np.arange(len(parents)), parents)  # an empty leaf predicts as its parent
+        self._shares = self.tree_.counts[source] / self._weights[source, None]
+        self._majorities = first_largest(self._shares)
+        # Ties follow the declared order of the classes, but scikit-learn's tools expect `classes_` to be sorted.
+        seen = np.flatnonzero(self.tree_.counts[0])
+        self._sorted = seen[np.argsort(pd.factorize(self._classes[seen], sort=True)[0])]
+        self.classes_ = self._classes[self._sorted]
+
     def _conditions(self, at: int) -> list[Condition]:
         j, _first, _branches, route, threshold = self.tree_.nodes[at].item()
         name, known = self._names[j], self._categories[j]
@@ -164,28 +174,27 @@ class DecisionTree(ClassifierMixin, BaseEstimator):
         sides = self.tree_.routes[route : route + len(known)]
         return [Condition(name, values=tuple(compress(known, sides == side))) for side in (0, 1)]
 
-    def _training_rows(self, X: Any, y: Any, sample_weight: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def _examples(self, X: Any, y: Any, sample_weight: Any) -> Examples:
         given = columns.as_table(X)
         validate_data(self, given, skip_check_array=True)
         self._names = list(X.columns) if isinstance(X, pd.DataFrame) else [f"x{j}" for j in range(given.shape[1])]
         table, self._categories = columns.encode(given)
-        if np.isinf(table).any():
-            row, column = np.argwhere(np.isinf(table))[0]
-            problem = _("Column {column!r} has an infinite value in row {row}.")
-            raise InputError(problem.format(column=self._names[column], row=pd.DataFrame(given).index[row]))
+        if (infinite := np.isinf(table)).any():
+            named = pd.DataFrame(given).set_axis(self._names, axis=1)
+            refuse_cells(infinite, named, _("Column {column!r} has an infinite value in row {row}."))
         labels, self._classes = columns.class_codes(y, len(table))
         weights = row_weights(sample_weight, len(table))
         kept = (labels >= 0) & (weights > 0)
         if not kept.any():
             raise InputError(_("No row has a known class: y holds only missing values (NaN)."))
-        return (table, labels, weights) if kept.all() else (table[kept], labels[kept], weights[kept])
+        return Examples(table, labels, weights) if kept.all() else Examples(table[kept], labels[kept], weights[kept])
 
     def _settings(self, root: np.ndarray, sizes: np.ndarray) -> Settings:
         algorithm = ALGORITHMS.index(one_of("algorithm", self.algorithm, ALGORITHMS))
         criterion = ("gini" if algorithm == CART else "entropy") if self.criterion is None else self.criterion
         one_of("criterion", criterion, ("entropy",) if algorithm == C45 else tuple(IMPURITIES))
         min_leaf = (2 if algorithm == C45 else 1) if self.min_samples_leaf is None else self.min_samples_leaf
-        price = _between("complexity", self.complexity, 0, 1) * float(root.sum() - root.max())
+        price = real_number("complexity", self.complexity, 0, 1) * float(root.sum() - root.max())
         many_values = 0.3 * float(root.sum()) - TINY
         return Settings(
             algorithm=algorithm,
@@ -193,41 +202,27 @@ class DecisionTree(ClassifierMixin, BaseEstimator):
             max_depth=2**62 if self.max_depth is None else whole_number("max_depth", self.max_depth, 0),
             min_split=float(whole_number("min_samples_split", self.min_samples_split, 2)),
             min_leaf=float(whole_number("min_samples_leaf", min_leaf)),
-            min_entropy=_between("min_entropy", self.min_entropy, 0, np.inf),
-            purity=_between("purity", self.purity, 0, 1),
+            min_entropy=real_number("min_entropy", self.min_entropy, 0, finite=False),
+            purity=real_number("purity", self.purity, 0, 1),
             min_errors=price if algorithm == CART and self.prune else 0.0,
             many_values=many_values if (sizes < many_values).any() else np.inf,
             tie=TINY if algorithm == C45 else 1e-12,
         )
 
     def _send(self, X: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each row's leaf, the rows that a gap stops short of one, and the class shares of those."""
+        """Each row's leaf; then the rows that a gap stops before any leaf, and their class shares."""
         check_is_fitted(self)
         given = columns.as_table(X)
         validate_data(self, given, skip_check_array=True, reset=False)
-        table, nodes, routes = columns.encode(given, self._categories)[0], self.tree_.nodes, self.tree_.routes
-        ends = np.zeros(len(table), np.int64)
-        with threads(len(table) > BLOCK) as share:
-            blocks = [slice(start, start + BLOCK) for start in range(0, len(table), BLOCK)]
-            list(share(lambda rows: descend(table[rows], nodes, routes, ends[rows]), blocks))
-        stuck = np.flatnonzero(ends < 0)
-        blended = np.zeros((len(stuck), len(self._classes)))
-        for start in range(0, len(stuck), 1024):
-            rows = slice(start, start + 1024)
-            blend(table[stuck[rows]], nodes, routes, self._weights, self._shares, blended[rows])
-        return ends, stuck, blended
+        table = columns.encode(given, self._categories)[0]
+        leaves = leaves_of(table, self.tree_)
+        stuck = np.flatnonzero(leaves < 0)
+        return leaves, stuck, blended_shares(table[stuck], self.tree_, self._weights, self._shares)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
-
-
-def _between(name: str, value: Any, low: float, high: float) -> float:
-    if not (isinstance(value, Real) and low <= float(value) <= high):
-        problem = _("{name} must be a number from {low:g} to {high:g}; got {value!r}.")
-        raise InputError(problem.format(name=name, low=low, high=high, value=value))
-    return float(value)
 
 
 def warm_up() -> None:

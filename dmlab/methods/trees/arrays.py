@@ -1,6 +1,6 @@
-"""A tree as flat arrays, and the loops that send rows down it. Nothing recurses, so any depth will do."""
+"""A tree and its examples as flat arrays, which compiled loops can read. No loop recurses, so any depth will do."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,11 +13,16 @@ NODE = np.dtype([("column", "i4"), ("first", "i4"), ("branches", "i4"), ("route"
 TINY = 1e-6  # weights that differ by less are equal
 
 
-@dataclass
-class Tree:
-    nodes: np.ndarray
+class Examples(NamedTuple):
+    X: np.ndarray  # a category is its code, and a gap is NaN
+    labels: np.ndarray
+    weights: np.ndarray
+
+
+class Tree(NamedTuple):
+    nodes: np.ndarray  # of the type NODE; the root is first
     counts: np.ndarray  # the weight of each class at each node
-    routes: np.ndarray
+    routes: np.ndarray  # the branch of each category, for CART's tests
 
     def compact(self) -> tuple["Tree", np.ndarray, np.ndarray]:
         """The tree without the nodes that pruning cut off, then each node's parent and depth."""
@@ -34,7 +39,7 @@ def first_largest(shares: np.ndarray) -> np.ndarray:
 
 @compiled
 def _reachable(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Level by level, so that siblings stay side by side."""
+    """The nodes under the root, their parents and their depths. They go level by level, so siblings stay together."""
     kept, parents, depths = np.zeros((3, len(nodes)), np.int64)
     at, found = 0, 1
     while at < found:
@@ -58,7 +63,7 @@ def branch_of(node: np.ndarray, value: float, routes: np.ndarray) -> int:
 
 @compiled(inline="always")
 def total(values: np.ndarray) -> float:
-    """Quicker to compile than `sum`, and to run on a handful of classes."""
+    """The sum. On a handful of classes, this loop compiles and runs faster than NumPy's."""
     result = 0.0
     for value in values:
         result += value
@@ -72,51 +77,3 @@ def errors(counts: np.ndarray) -> float:
     for count in counts:
         largest = max(largest, count)
     return total(counts) - largest
-
-
-@compiled
-def descend(X: np.ndarray, nodes: np.ndarray, routes: np.ndarray, ends: np.ndarray) -> None:
-    """Move each row from the root to its leaf in `ends`, or to -1 if it cannot answer a test.
-
-    Rows go down in groups, one level at a time, so that the processor has several nodes to fetch at once.
-    Indices are unsigned, so that Numba does not test for negative ones.
-    """
-    moving = np.empty(256, np.uint64)
-    for start in range(0, len(X) if nodes[0]["branches"] else 0, len(moving)):
-        count = min(len(moving), len(X) - start)
-        for place in range(count):
-            moving[place] = start + place
-        while count:
-            group, count = count, 0
-            for place in range(group):
-                i = moving[place]
-                node = nodes[np.uint64(ends[i])]
-                branch = branch_of(node, X[i, np.uint64(node["column"])], routes)
-                if branch < 0:
-                    ends[i] = -1
-                    continue
-                ends[i], moving[np.uint64(count)] = node["first"] + branch, i
-                count += nodes[np.uint64(ends[i])]["branches"] > 0
-
-
-@compiled
-def blend(
-    X: np.ndarray, nodes: np.ndarray, routes: np.ndarray, weights: np.ndarray, shares: np.ndarray, answers: np.ndarray
-) -> None:
-    """Add up the class shares of rows with gaps, which follow every branch in proportion to its training weight."""
-    for i in range(len(X)):
-        pending = [(0, 1.0)]
-        while pending:
-            at, part = pending.pop()
-            node = nodes[at]
-            if not node["branches"]:
-                for label in range(shares.shape[1]):
-                    answers[i, label] += part * shares[at, label]
-                continue
-            branch = branch_of(node, X[i, node["column"]], routes)
-            if branch >= 0:
-                pending.append((node["first"] + branch, part))
-                continue
-            for child in range(np.int64(node["first"]), node["first"] + node["branches"]):
-                if weights[child] > 0:
-                    pending.append((child, part * weights[child] / weights[at]))

@@ -9,18 +9,16 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.shared.validation import NUMBER_KINDS, require_one_label_per_row
+from dmlab.methods.shared.validation import NUMBER_KINDS, require_cells, require_one_label_per_row, require_rows
 
 Categories = list[list[Any] | None]  # for each column, its categories in order; None for numbers
 
 
 def as_table(X: Any) -> pd.DataFrame | np.ndarray:
     """A data frame, or an array when there are only numbers."""
-    if getattr(X, "shape", (None,))[:1] == (0,) or (isinstance(X, list) and not X):
-        raise InputError(_("The table has no rows."))
+    require_rows(X)
     if isinstance(X, pd.DataFrame):
-        if not X.shape[1]:
-            raise InputError(_("The table has no columns."))
+        require_cells(X)
         return X
     if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
         X = np.array(X, dtype=object)  # NumPy would turn the numbers of a mixed row into text
@@ -29,7 +27,7 @@ def as_table(X: Any) -> pd.DataFrame | np.ndarray:
 
 
 def encode(table: pd.DataFrame | np.ndarray, categories: Categories | None = None) -> tuple[np.ndarray, Categories]:
-    """One float per cell, and the categories. When these are given, any other counts as missing."""
+    """One float per cell, and the categories. If `categories` are given, a value outside them counts as missing."""
     only_numbers = isinstance(table, np.ndarray) or all(dtype.kind in "fiu" for dtype in table.dtypes)
     if only_numbers and not any(categories or ()):
         numbers = table if isinstance(table, np.ndarray) else table.to_numpy(np.float64, na_value=np.nan)

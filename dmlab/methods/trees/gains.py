@@ -9,7 +9,8 @@ from scipy.special import entr
 
 from dmlab.errors import InputError
 from dmlab.locale import _
-from dmlab.methods.shared.validation import label_codes, one_of
+from dmlab.methods.shared.validation import label_codes, one_of, require_rows
+from dmlab.methods.trees.growing import gain_ratio
 
 
 def _shares(counts: Any) -> np.ndarray:
@@ -59,7 +60,7 @@ class Split:
     @property
     def ratio(self) -> float:
         """The gain, divided by the entropy of the branches' sizes."""
-        return float(self.gain / entropy(self.sizes)) if len(self.values) > 1 else 0.0
+        return gain_ratio(self.gain, float(entropy(self.sizes)))
 
 
 @dataclass(frozen=True)
@@ -82,8 +83,7 @@ class Cuts:
 def split(values: Any, labels: Any, criterion: str = "entropy") -> Split:
     """Count the classes for each value. Both come sorted, or in the order of their pandas categories."""
     impurity = IMPURITIES[one_of("criterion", criterion, tuple(IMPURITIES))]
-    if not len(values):
-        raise InputError(_("The table has no rows."))
+    require_rows(values)
     if pd.isna(np.asarray(values, dtype=object)).any():
         raise InputError(_("A value is missing. Drop the rows with gaps first."))
     (branch, names), (label, classes) = _codes(values, len(values)), _codes(labels, len(values))

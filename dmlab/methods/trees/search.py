@@ -1,7 +1,7 @@
-"""The search for a node's best test. Each column's values arrive sorted, with the gaps last, so one scan is enough.
+"""The best test on each column of one node. The values arrive sorted, with the gaps last, so one scan is enough.
 
-`slots[i]` says where the label and the weight of `values[i]` are. The "mixture" of some rows is their weight times
-their impurity: a test gains the mixture of the node less those of its branches, over the node's weight.
+The "mixture" of some rows is their weight times their impurity. A test's gain is the mixture of the node minus those of
+its branches, over the node's weight. `gains.py` has the same arithmetic in its textbook form.
 """
 
 from typing import NamedTuple
@@ -10,26 +10,68 @@ import numpy as np
 
 from dmlab.methods.compiled import compiled
 from dmlab.methods.trees.arrays import TINY, total
+from dmlab.methods.trees.settings import C45, CART, Settings
+from dmlab.methods.trees.sorted_rows import Column, SortedRows
 
-ID3, C45, CART = range(3)
+NO_TEST = -1.0  # the gain of a column that offers no test
 
 
-class Settings(NamedTuple):
-    algorithm: int
-    gini: bool
-    max_depth: int
-    min_split: float
-    min_leaf: float
-    min_entropy: float
-    purity: float
-    min_errors: float  # pruning would remove any test below a node with no more errors than this
-    many_values: float  # C4.5 leaves columns with this many categories out of the average gain
-    tie: float  # gains that differ by less are equal
+class Scratch(NamedTuple):
+    """Arrays that every search reuses."""
+
+    known: np.ndarray  # the class counts of the rows without a gap
+    below: np.ndarray  # the class counts under a threshold
+    table: np.ndarray  # the class counts of each category present
+    codes: np.ndarray  # the code of each of those categories
+    sides: np.ndarray  # and its branch, in CART
+    logs: np.ndarray  # x log₂ x for x = 0, 1, 2…
+
+
+def new_scratch(n_rows: int, n_classes: int, widest: int, gini: bool) -> Scratch:
+    whole = np.arange(1.0, 2 if gini else n_rows + 1)
+    (known, below), (codes, sides) = np.empty((2, n_classes)), np.empty((2, widest), np.int64)
+    return Scratch(known, below, np.empty((widest, n_classes)), codes, sides, np.append(0, whole * np.log2(whole)))
+
+
+@compiled(inline="always")
+def best_tests(
+    rows: SortedRows, start: int, end: int, counts: np.ndarray, sizes: np.ndarray, scratch: Scratch, settings: Settings
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For the node that has this stretch of rows and these class counts, the best test on each column.
+
+    Gives the gains, C4.5's split informations, and the thresholds (NaN for categories).
+    """
+    (values, slots, labels, weights), (known, below, table, codes, sides, logs) = rows, scratch
+    labels, weights, weight, tests = labels[start:end], weights[start:end], total(counts), np.empty((3, len(sizes)))
+    for j in range(len(sizes)):
+        for label in range(len(known)):
+            known[label] = counts[label]
+        stop = end
+        while stop > start and np.isnan(values[j, stop - 1]):  # leave out the rows with a gap
+            stop -= 1
+            known[labels[slots[j, stop]]] -= weights[slots[j, stop]]
+
+        gain, information, threshold, branch_terms = NO_TEST, 0.0, np.nan, 0.0
+        if stop > start and values[j, start] != values[j, stop - 1]:
+            column = Column(values[j, start:stop], slots[j, start:stop], labels, weights)
+            if sizes[j] == 0:
+                gain, threshold, branch_terms = best_threshold(column, known, below, weight, settings, logs)
+            else:
+                present = table[: count_categories(column, table, codes)]
+                if settings.algorithm == CART:
+                    after = best_subset(present, known, settings.min_leaf, settings.gini, logs, sides)
+                else:
+                    after, branch_terms = one_branch_each(present, settings.min_leaf, settings.gini, logs)
+                gain = (mixture(known, settings.gini, logs) - after) / weight if after < np.inf else NO_TEST
+            if settings.algorithm == C45:  # the entropy of the branches' sizes; the gaps count as one more branch
+                information = x_log_x(weight, logs) - branch_terms - x_log_x(weight - total(known), logs)
+        tests[0, j], tests[1, j], tests[2, j] = gain, information / weight if information > TINY else 0.0, threshold
+    return tests[0], tests[1], tests[2]
 
 
 @compiled(inline="always")
 def x_log_x(x: float, logs: np.ndarray) -> float:
-    """Most weights are whole numbers, whose x log₂ x is looked up in `logs`."""
+    """x log₂ x. Most weights are whole numbers, for which it is looked up in `logs`."""
     whole = np.int64(min(max(x, 0.0), len(logs) - 1.0))  # processors convert to signed integers faster
     if whole == x:
         return logs[np.uint64(whole)]
@@ -46,19 +88,13 @@ def mixture(counts: np.ndarray, gini: bool, logs: np.ndarray) -> float:
 
 @compiled
 def best_threshold(
-    values: np.ndarray,
-    slots: np.ndarray,
-    labels: np.ndarray,
-    weights: np.ndarray,
-    known: np.ndarray,
-    below: np.ndarray,
-    weight: float,
-    settings: Settings,
-    logs: np.ndarray,
+    column: Column, known: np.ndarray, below: np.ndarray, weight: float, settings: Settings, logs: np.ndarray
 ) -> tuple[float, float, float]:
-    """The gain (-1 if there is no test), the threshold, and the x log x of the branches' weights, added up."""
+    """The gain, the threshold, and the sum of x log x over the branches' weights."""
+    values, slots, labels, weights = column
     known_weight, least, gap = total(known), settings.min_leaf, 0.0
     if settings.algorithm == C45:
+        # As in J48, each side needs a tenth of the mean class size (25 at most), and very close values count as equal.
         least, gap = max(least, min(0.1 * known_weight / len(known), 25.0)), 1e-5
     least, tie = least - TINY, settings.tie * weight
     below[:] = 0
@@ -70,7 +106,7 @@ def best_threshold(
         if values[i] + gap >= values[i + 1] or left < least or right < least:
             continue
         candidates += 1
-        # Both sides' `mixture` at once: this is where a fit spends its time.
+        # This is `mixture` for both sides at once, written out because a fit spends most of its time here.
         left_terms = right_terms = 0.0
         if settings.gini:
             for label in range(len(known)):
@@ -85,22 +121,21 @@ def best_threshold(
         if after < lowest - tie:
             lowest, best, best_left = after, i, left
     if best < 0:
-        return -1.0, np.nan, 0.0
+        return NO_TEST, np.nan, 0.0
     gain = (mixture(known, settings.gini, logs) - lowest) / weight
-    if settings.algorithm == C45:  # the price of having tried so many thresholds
+    if settings.algorithm == C45:  # the more thresholds are tried, the more the best one gains by luck
         gain -= np.log2(float(candidates)) / weight
         if gain < TINY:
-            return -1.0, np.nan, 0.0
+            return NO_TEST, np.nan, 0.0
     midpoint = values[best] / 2 + values[best + 1] / 2
     threshold = midpoint if midpoint < values[best + 1] else values[best]
     return gain, threshold, x_log_x(best_left, logs) + x_log_x(known_weight - best_left, logs)
 
 
 @compiled
-def count_categories(
-    values: np.ndarray, slots: np.ndarray, labels: np.ndarray, weights: np.ndarray, table: np.ndarray, codes: np.ndarray
-) -> int:
+def count_categories(column: Column, table: np.ndarray, codes: np.ndarray) -> int:
     """Fill one row of `table` with class counts, and one of `codes`, per category present. Gives their number."""
+    values, slots, labels, weights = column
     found = 0
     for i in range(len(values)):
         if i == 0 or values[i] != values[i - 1]:
@@ -113,14 +148,14 @@ def count_categories(
 
 @compiled
 def one_branch_each(table: np.ndarray, min_leaf: float, gini: bool, logs: np.ndarray) -> tuple[float, float]:
-    """The mixture left (infinite if there is no test), and the x log x of the branches' weights, added up."""
-    after, spread, large = 0.0, 0.0, 0
+    """The mixture left (infinite if there is no test), and the sum of x log x over the branches' weights."""
+    after, branch_terms, large = 0.0, 0.0, 0
     for category in range(len(table)):
         size = total(table[category])
         after += mixture(table[category], gini, logs)
-        spread += x_log_x(size, logs)
+        branch_terms += x_log_x(size, logs)
         large += size >= min_leaf - TINY
-    return after if large > 1 else np.inf, spread
+    return after if large > 1 else np.inf, branch_terms
 
 
 @compiled
@@ -153,18 +188,21 @@ def best_subset(
 
 
 @compiled
-def choose(gains: np.ndarray, ratios: np.ndarray, sizes: np.ndarray, settings: Settings) -> int:
-    """The column to test, or -1. A column that offers no test has a gain of -1."""
-    scores, least_gain = gains, -0.5
-    if settings.algorithm == C45:  # the best ratio, among the gains that reach the average
-        added, averaged = 0.0, 0
-        for column in range(len(gains)):
-            if gains[column] > -1 and sizes[column] < settings.many_values:
-                added, averaged = added + gains[column], averaged + 1
-        scores, least_gain = ratios, added / averaged - 1e-3 if averaged else np.inf
-    # CART accepts a test that gains nothing, since the tests below it may.
-    best, highest = -1, -0.5 if settings.algorithm == CART else 0.0
-    for column in range(len(gains)):
-        if gains[column] >= least_gain and scores[column] > highest + settings.tie:
-            best, highest = column, scores[column]
-    return best
+def group_categories(column: Column, scratch: Scratch, settings: Settings, route: np.ndarray) -> None:
+    """Write in `route` each category's branch in CART's best test. Those that the node lacks join the heavier one."""
+    (values, slots, labels, weights), (known, _below, table, codes, sides, logs) = column, scratch
+    stop = len(values)
+    while np.isnan(values[stop - 1]):
+        stop -= 1
+    found, balance = count_categories(Column(values[:stop], slots, labels, weights), table, codes), 0.0
+    known[:] = 0
+    for category in range(found):
+        for label in range(len(known)):
+            known[label] += table[category, label]
+    best_subset(table[:found], known, settings.min_leaf, settings.gini, logs, sides)
+    for category in range(found):
+        balance += total(table[category]) * (2 * sides[category] - 1)
+    for code in range(len(route)):
+        route[code] = balance > 0
+    for category in range(found):
+        route[codes[category]] = sides[category]
