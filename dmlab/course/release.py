@@ -100,6 +100,6 @@ def summary(course: Course, assignment: str) -> list[str]:
         checked = {analyse(cell.source).exercise for cell in cells if cell.cell_type == "code"}
         for name in (name for name in declared_in(declarations) if name not in graded):
             unused = _("`{name}` is declared in {file}, but no cell checks it, so it is left out.")
-            ungraded = _("`{name}` earns no points: its check is not a cell of the kind “Autograder tests”.")
+            ungraded = _("`{name}` earns no points: its check is not a cell of the kind “Autograded tests”.")
             lines.append((ungraded if name in checked else unused).format(name=name, file=EXERCISES_FILE))
     return lines

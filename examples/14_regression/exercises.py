@@ -44,7 +44,7 @@ fit_line = Coding(
     edges={"two points": {"x": [1, 3], "y": [5, 1]}},
     generate=points,
     returns=("slope", "intercept"),
-    finished=("numpy.lib._polynomial_impl.", "numpy.polynomial.", "scipy.stats.", "sklearn.", "statistics.linear_"),
+    finished=["numpy.polyfit", "numpy.polynomial.", "scipy.stats.linregress", "sklearn."],
     hints=["Subtract its mean from `x`, and likewise for `y`.", "The intercept follows from the slope and the means."],
 )
 

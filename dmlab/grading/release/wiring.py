@@ -47,7 +47,7 @@ def _graded_exercise(cell: NotebookNode, chapter: str, exercises: Mapping[str, E
         raise InputError(problem.format(cell=cell_id or first_line(cell), name=name, names=", ".join(exercises) or "—"))
     if role(cell) != "check":
         if cell_id.endswith(CHECK_SUFFIX) and name:
-            raise InputError(_("The cell `{cell}` must be of the kind “Autograder tests”.").format(cell=cell_id))
+            raise InputError(_("The cell `{cell}` must be of the kind “Autograded tests”.").format(cell=cell_id))
         return None
     calls = [found for found in exercises if re.search(rf"""\.check\(\s*["']{found}["']""", cell.source)]
     name = name or next(iter(calls), cell_id.removesuffix(CHECK_SUFFIX))

@@ -1,5 +1,6 @@
 """Noticing that an answer hands its work to a finished method."""
 
+import builtins
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ from typing import Any
 from dmlab.kit.checks.guard import off_the_clock
 
 _ENGINE = "dmlab.kit.checks."
+_INNER = ("builtins", "lib", "fromnumeric")
 _HARMLESS = ("dmlab.data.", "dmlab.locale.", "dmlab.__getattr__", "importlib.", "_frozen_importlib")
 
 
@@ -44,6 +46,22 @@ def _name(frame: FrameType) -> str:
     return f"{frame.f_globals.get('__name__')}.{frame.f_code.co_qualname}"
 
 
+def _built_in_name(function: Any) -> str:
+    return f"{function.__module__ or type(function.__self__).__module__}.{function.__qualname__}"
+
+
+@cache
+def _is_listed(name: str, entries: tuple[str, ...]) -> bool:
+    """An entry is a prefix of where a function is defined, or the name that users know: "numpy.mean", "sorted"."""
+
+    def is_known_as(entry: list[str]) -> bool:
+        entry = ["builtins", *entry] if hasattr(builtins, entry[0]) else entry
+        parts = iter(name.split("."))
+        return next(parts).lstrip("_") == entry[0] and all(part in parts for part in entry[1:])
+
+    return name.startswith(entries) or any(is_known_as(entry.split(".")) for entry in entries)
+
+
 class Watch:
     """Records in `found` the first finished method that a watched call uses."""
 
@@ -54,17 +72,20 @@ class Watch:
         self.found = next(filter(self._forbids, compiled), None)
 
     def _forbids(self, name: str) -> bool:
-        return name.startswith(self.finished) and not name.startswith((*self.allowed, _ENGINE))
+        return _is_listed(name, self.finished) and not _is_listed(name, (*self.allowed, _ENGINE))
 
     def _observe(self, frame: FrameType, event: str, argument: Any) -> None:
         if self.found or event not in ("call", "c_call"):
             return
-        name = _name(frame) if event == "call" else f"{argument.__module__ or 'builtins'}.{argument.__qualname__}"
-        if self._forbids(name):
+        name = _name(frame) if event == "call" else _built_in_name(argument)
+        # Libraries call `max` and `sorted` all the time, which is not the student's doing.
+        if self._forbids(name) and (not name.startswith("builtins.") or _name(frame).startswith("__main__.")):
             callers = [_name(caller) for caller, _line in traceback.walk_stack(frame)]
-            if not any(caller.startswith(self.allowed) for caller in callers):
+            if not any(_is_listed(caller, self.allowed) for caller in callers):
                 # As the student would write it: numpy.cov rather than numpy.lib._function_base_impl.cov.
-                self.found = ".".join(part for part in name.split(".") if part != "lib" and not part.startswith("_"))
+                self.found = ".".join(
+                    part for part in name.split(".") if part not in _INNER and not part.startswith("_")
+                )
 
     def call(self, call: Callable[[], Any]) -> Any:
         sys.setprofile(self._observe)
