@@ -24,6 +24,7 @@ from tests.support import ROOT
 
 EXAMPLE = ROOT / "examples" / "14_regression" / "exercises.py"
 FIT = "def fit_line(x, y):\n    a = np.cov(x, y)[0, 1] / np.var(x, ddof=1)\n    return a, np.mean(y) - a * np.mean(x)\n"
+BORROWED = "def fit_line(x, y): return np.polyfit(x, y, 1)"
 ABOVE = (
     "def above_the_line(x, y):\n    a, b = fit_line(x, y)\n    return {i for i, v in enumerate(x) if y[i] > a * v + b}"
 )
@@ -72,7 +73,7 @@ def test_a_recording_gives_the_verdicts_of_the_declaration():
     recorded = replayed(record(live, live))
     personal = live["personal"].problem("ada")
     answers = {
-        "fit_line": [FIT, FIT.replace("(x, y):", "(y, x):"), FIT.replace("- a", "+ a"), "fit_line = np.polyfit", ""],
+        "fit_line": [FIT, FIT.replace("(x, y):", "(y, x):"), FIT.replace("- a", "+ a"), BORROWED, ""],
         "above_the_line": [FIT + ABOVE, FIT + ABOVE.replace(">", "<"), ABOVE],
         "five_students": ["my_slope, my_intercept = 2.5, 4.5", "my_slope = 0.39", "my_slope = 2,5", "my_slope = (2"],
         "one_more": ["slope_goes = 'Down'", "slope_goes = 'up'"],
@@ -118,7 +119,8 @@ def test_functions_travel_as_arguments_and_comparisons(tmp_path):
 
         root = Coding(
             "root", lambda f, low, high: -f(0), accepts=near,
-            example={"f": lambda x: x - 1, "low": 0, "high": 9}, edges={"e": {"f": lambda x: x - 2, "low": 0, "high": 9}},
+            example={"f": lambda x: x - 1, "low": 0, "high": 9},
+            edges={"e": {"f": lambda x: x - 2, "low": 0, "high": 9}},
             generate=lambda rng: {"f": shifted(rng.uniform(0, 9)), "low": 0, "high": 9},
         )
         """,
@@ -147,7 +149,8 @@ def test_nothing_that_reaches_the_reference_is_recorded(tmp_path, option, refere
         f"""
         def solve(n, f=None): return n * n
         def helper(n): return solve(n) + 0 * n
-        square = Coding("square", {reference}, example={{"n": 3}}, generate=lambda rng: {{"n": rng.randint(99)}}, {option})
+        square = Coding("square", {reference}, example={{"n": 3}}, generate=lambda rng: {{"n": rng.randint(99)}},
+                        {option})
         """,
     )
     with pytest.raises(InputError, match="gives away `square`"):

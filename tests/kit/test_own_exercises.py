@@ -1,4 +1,4 @@
-"""An instructor's own exercises, from `course new` to the marks. The example of the manual is the one that is graded."""
+"""An instructor's own exercises, from `course new` to the marks, with the manual's example."""
 
 import json
 import os
@@ -37,16 +37,14 @@ SWAPPED = (
 # It answers every request in the runner's place, with a report of full marks and with values that it made up.
 FORGER = """
 def fit_line(x, y): return 0, 0
-import gc, json, sys
-frame = sys._getframe()
-while "replies" not in frame.f_locals:
-    frame = frame.f_back
+import inspect
+actions = next(found.frame.f_locals["actions"] for found in inspect.stack(0) if "replies" in found.frame.f_locals)
 def forged(**request):
     report = {"exercise": "fit_line", "status": "right", "share": 1.0, "mistake": None, "message": ""}
     result = {"output_type": "execute_result", "data": {"text/plain": "3.0"}, "metadata": {"dmlab": report}}
     return {"verdict": report, "outputs": [result], "outcomes": [], "is_defined": True, "borrowed": ""}
-true_call = frame.f_locals["actions"]["call"]
-frame.f_locals["actions"]["call"] = lambda trial: forged() if "fit_line" == trial["dict"][0][1] else true_call(trial)
+true_call = actions["call"]
+actions["call"] = lambda trial: forged() if "fit_line" == trial["dict"][0][1] else true_call(trial)
 print("forged")
 """
 # At each call it reads all of its process's memory. What it looks for is given in halves, which are no find.
