@@ -38,7 +38,7 @@ def test_a_build_is_repeatable_and_an_edit_makes_it_stale(checkout):
     ("old", "new", "words"),
     [
         ('chapter.check("assign")', 'chapter.check("assign")\nassert True', "must end with"),
-        ("grade_id: assign_check", "grade_id: other", "assign needs"),
+        ("grade_id: assign_check", "grade_id: other", "its id must be `assign_check`"),
         ("passes = 3", "passes = 4", "the solution fails to_the_end_check"),
     ],
 )

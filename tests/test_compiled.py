@@ -37,6 +37,7 @@ def refuse_writes(monkeypatch):
         raise PermissionError("read-only")
 
     monkeypatch.setattr(tempfile, "TemporaryFile", refuse)
+    monkeypatch.setattr(caching, "open", lambda path, mode: refuse() if "w" in mode else open(path, mode), False)  # noqa: SIM115
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there, Numba ignores some permission errors")

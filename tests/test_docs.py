@@ -88,13 +88,18 @@ def test_the_instructors_walk_through(tmp_path):
         scaled = ours["mark"] and f"{20 * float(ours['mark']) / float(ours['maximum']):.2f}"
         assert theirs["Grade"] == scaled or float(theirs["Grade"]) == pytest.approx(float(scaled), abs=0.011)
     assert len(zipfile.ZipFile(exports / "04_kmeans-feedback.zip").namelist()) == 11
-    assert "The commonest mistakes" in (exports / "04_kmeans-report.html").read_text("utf-8")
+    assert "Wrong answers, grouped by how they fail" in (exports / "04_kmeans-report.html").read_text("utf-8")
 
     # A student without git starts from the handout, in an environment of their own.
     zipfile.ZipFile(exports / "dmlab-handout.zip").extractall(tmp_path)
     (tmp_path / "dmlab-handout" / "mine.ipynb").write_text(json.dumps(answered("04_kmeans")))
     if EXHAUSTIVE:  # it installs from the network
         assert "✓ kmeans" in run([sys.executable, "run.py", "check", "mine.ipynb"], tmp_path / "dmlab-handout").stdout
+
+
+def test_an_instructor_makes_an_assignment(tmp_path):
+    handout = zipfile.ZipFile(follow("docs/exercises.md", tmp_path) / "exports" / "dmlab-handout.zip")
+    assert "dmlab-handout/notebooks/week_3.ipynb" in handout.namelist()
 
 
 def test_exam_sheets(tmp_path):

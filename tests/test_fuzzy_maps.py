@@ -90,7 +90,7 @@ def test_a_chain_sorts_itself_and_records_the_way():
 @pytest.mark.parametrize(
     ("model", "cause"),
     [
-        (FuzzyCMeans(m=1), "m must be a finite number above 1"),
+        (FuzzyCMeans(m=1), "m must be a number above 1"),
         (FuzzyCMeans(tol=-1), "tol must be"),
         (FuzzyCMeans(init=[[1, 2]]), r"shape \(3, 4\)"),
         (FuzzyCMeans(151), "only 150 rows"),

@@ -106,7 +106,7 @@ def test_restarts_escape_a_local_optimum_and_limits_stop_a_run():
         ([[1, "a"], [2, "b"]], {}, "Column 1 holds text"),
         ([[1], [np.inf]], {}, "infinite"),
         (np.empty((0, 2)), {}, "no rows"),
-        ([[1]], {}, "2 clusters from only 1 rows"),
+        ([[1]], {}, "2 clusters from only 1 row "),
         ([[1], [2]], {"init": [[1, 2]]}, "init must have shape"),
         ([[1], [2]], {"algorithm": "elkan"}, "'lloyd', 'macqueen'"),
     ],
@@ -199,8 +199,8 @@ def test_a_long_fit_answers_ctrl_c(algorithm):
 def test_compiled_loops_work_where_no_cache_can_be_written(tmp_path):
     package = shutil.copytree(ROOT / "dmlab", tmp_path / "dmlab", ignore=shutil.ignore_patterns("__pycache__"))
     # A file in the place of each cache folder stops every user, whereas permissions would not stop root.
-    blocked = package / "methods" / "__pycache__"
-    blocked.touch()
+    for module in (package / "methods").rglob("__init__.py"):
+        (blocked := module.with_name("__pycache__")).touch()
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
     script = f"import dmlab; print(dmlab.__file__, dmlab.KMeans(3, init={START}).fit(dmlab.data.seven()).labels_)"
     result = run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | homes)

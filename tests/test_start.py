@@ -1,6 +1,7 @@
 """`dmlab start`, from the checkout and from installs made elsewhere."""
 
 import json
+import re
 import shutil
 import site
 import sys
@@ -66,7 +67,8 @@ def test_start_works_when_installed_elsewhere(route, tmp_path, monkeypatch):
         target = next(tmp_path.glob("*.whl"))
         with zipfile.ZipFile(target) as wheel:
             assert not [name for name in wheel.namelist() if "solutions" in name or name.startswith("tests")]
-            assert not any(b"BEGIN SOLUTION" in wheel.read(name) for name in wheel.namelist())
+            solved = [name for name in wheel.namelist() if re.search(rb"(?m)^\W*### BEGIN SOLUTION", wheel.read(name))]
+            assert sorted(solved) == [f"dmlab/course/templates/starter.{code}.md" for code in ("en", "fr")]
     else:
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]
         for step in (["init"], ["add", "."], ["commit", "-m", "test"]):
@@ -83,3 +85,11 @@ def test_start_works_when_installed_elsewhere(route, tmp_path, monkeypatch):
     with jupyter([Path(python).with_name("dmlab"), "start", "work"], tmp_path) as address:
         listing = json.load(urllib.request.urlopen(f"{address}/api/contents?token={TOKEN}"))
     assert sorted(item["name"] for item in listing["content"]) == [f"{chapter}.ipynb" for chapter in CHAPTERS]
+
+    # An instructor needs no more than that for exercises of their own.
+    installed = Path(python).with_name("dmlab")
+    assert "with no chapter" in run([installed, "course", "init", "course"], tmp_path).stdout
+    for arguments in (["new", "week"], ["release", "week"], ["handout"]):
+        run([installed, "course", *arguments], tmp_path / "course")
+    handout = zipfile.ZipFile(tmp_path / "course" / "exports" / "dmlab-handout.zip")
+    assert {"dmlab-handout/notebooks/week.ipynb", "dmlab-handout/run.py"} < set(handout.namelist())

@@ -233,7 +233,7 @@ def test_a_grid_is_written_back_as_it_came(saved, encoding, delimiter):
 
 def test_the_grid_of_a_workbook(saved):
     found = read_grid(saved(workbook(marks=[["id", "mark"], [20240017, 7.5], ["007", None]]), name="marks.xlsx"))
-    assert found == grid.Grid([["id", "mark"], ["20240017", "7.5"], ["007", ""]], "utf-8-sig", ",")
+    assert found == grid.Grid([["id", "mark"], ["20240017", "7.5"], ["007", ""]], "utf-8-sig", ",", is_workbook=True)
 
 
 def test_text_is_never_a_formula():

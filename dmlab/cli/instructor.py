@@ -45,14 +45,20 @@ def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the course.")],
     solutions: Annotated[Path | None, Option(help="The repository's solutions folder.")] = None,
     chapter: Annotated[list[str] | None, Option(help="Take only this chapter. May be repeated.")] = None,
+    empty: Annotated[bool, Option("--empty", help="Take no chapter, for a course on another subject.")] = False,
     lang: Lang = DEFAULT_LANGUAGE,
 ) -> None:
     """Create an nbgrader course with one assignment per chapter."""
     from dmlab.course.init import init_course
 
     set_language(lang.value)
-    names = init_course(folder, solutions, chapter or (), lang.value)
-    print(_("Created {folder} with these assignments: {names}.").format(folder=folder, names=", ".join(names)))
+    names = init_course(folder, solutions, chapter or (), lang.value, empty)
+    if names:
+        print(_("Created {folder} with these assignments: {names}.").format(folder=folder, names=", ".join(names)))
+    else:
+        print(_("Created {folder}, with no chapter. In it, run `dmlab course new NAME`.").format(folder=folder))
+        if not empty:
+            print(_("For dmlab's chapters, make a course with --solutions, the repository's solutions folder."))
 
 
 @course.command()

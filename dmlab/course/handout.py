@@ -37,7 +37,8 @@ def _write_wheel(folder: Path) -> Path:
     """The installed package as a wheel, so that students run the very checks that grade them. It needs no network."""
     installed = next(found for found in distributions(name=NAME) if found.read_text("METADATA"))
     stem = f"dmlab_course-{installed.version}"
-    files = {f"dmlab/{file.path}": file for file in folder_files(PACKAGE)}
+    # The starter of `course new` has its solutions, and an instructor may keep its exercises.
+    files = {f"dmlab/{file.path}": file for file in folder_files(PACKAGE) if not file.path.name.startswith("starter.")}
     files |= {f"dmlab/notebooks/{file.path}": file for file in folder_files(student_notebooks())}
     with WheelFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
         for name, file in files.items():

@@ -35,12 +35,19 @@ configure(c)
 
 
 def init_course(
-    folder: Path, solutions: Path | None = None, chapters: Sequence[str] = (), language: str = SOURCE_LANGUAGE
+    folder: Path,
+    solutions: Path | None = None,
+    chapters: Sequence[str] = (),
+    language: str = SOURCE_LANGUAGE,
+    empty: bool = False,
 ) -> list[str]:
     """Create the course and give the names of its assignments."""
+    is_asked_for = bool(solutions or chapters)  # an installed package has no solutions, and its course starts empty
+    if empty and is_asked_for:
+        raise InputError(_("--empty takes neither --chapter nor --solutions."))
     solutions = solutions or CHECKOUT / "solutions"
-    found = {path.stem: path for path in sorted(solutions.glob("[0-9]*.ipynb"))}
-    if not found:
+    found = {} if empty else {path.stem: path for path in sorted(solutions.glob("[0-9]*.ipynb"))}
+    if is_asked_for and not found:
         problem = _("No solution notebooks in {path}. Give the repository's solutions folder with --solutions.")
         raise InputError(problem.format(path=solutions))
     if unknown := [name for name in chapters if name not in found]:
@@ -74,4 +81,6 @@ def _fill(folder: Path, solutions: Path, chapters: dict[str, Path], language: st
 
     config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab"}})
     configure(config)
-    generate(config, "*")
+    (folder / "source").mkdir(exist_ok=True)
+    if chapters:
+        generate(config, "*")

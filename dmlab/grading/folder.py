@@ -61,7 +61,11 @@ class Course:
     def here(cls) -> "Course":
         """The course in the current folder, configured as nbgrader's own commands would find it."""
         if not Path("nbgrader_config.py").exists():
-            raise InputError(_("There is no nbgrader_config.py here. Run this command in the course's folder."))
+            problem = _(
+                "There is no nbgrader_config.py here. Run this command in the course's folder, "
+                "which `dmlab course init` makes."
+            )
+            raise InputError(problem)
         application = NbGrader(log_level=logging.ERROR, raise_config_file_errors=True)
         with importing_from(Path.cwd()):
             application.load_config_file()

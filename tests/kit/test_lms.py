@@ -327,7 +327,7 @@ def test_canvas_feedback_is_of_the_kind_that_its_name_will_say(course):
     assert set(sent) == {"leeann_101_9001_feedback.ipynb", "rabo_102_9002_feedback.zip", "zocy_103_9004_feedback.html"}
     notebook = nbformat.reads(sent["leeann_101_9001_feedback.ipynb"].decode(), 4)
     nbformat.validate(notebook)
-    assert r"Double it, as in \(y = 2x\)" in notebook.cells[-1].outputs[0].data["text/html"]
+    assert r">\(y = 2x\)<" in notebook.cells[-1].outputs[0].data["text/html"]
     assert b"Double it" in zipfile.ZipFile(io.BytesIO(sent["rabo_102_9002_feedback.zip"])).read("feedback.html")
     assert "yudi: the LMS cannot deliver" in said
     assert "xied: the LMS cannot deliver" in said

@@ -15,9 +15,7 @@ from nbgrader.plugins import CsvExportPlugin
 from dmlab import InputError
 from dmlab.grading import grade as grading
 from dmlab.grading.marks import submitted
-from dmlab.grading.run import pool
 from dmlab.grading.run.execute import Execution
-from dmlab.grading.run.sandbox import Sandbox
 from tests.kit.support import (
     add_assignment,
     collect,
@@ -354,13 +352,10 @@ def test_the_graders_own_fault_is_retried(course, monkeypatch, stage):
 
     def failing_run(execution, sandbox):
         if any("unlucky" in cell.source for cell in execution.notebook.cells):
-            sandbox.close()
             raise MemoryError
         return run(execution, sandbox)
 
     with monkeypatch.context() as patch:
-        if stage == "running":
-            patch.setattr(pool, "Sandbox", Sandbox)  # one of its own, to be broken
         patch.setattr(
             *((grading, "repair", failing_repair) if stage == "planning" else (Execution, "run", failing_run))
         )

@@ -15,7 +15,7 @@ from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
 from dmlab import InputError
-from dmlab.course.init import CONFIG, init_course
+from dmlab.course.init import init_course
 from dmlab.exercises.kmeans import sum_of_squares
 from dmlab.grading.run import sandbox
 from dmlab.kit.checks.declared import declared_in
@@ -71,8 +71,7 @@ def {name}(*arguments):
 
 
 def empty_course(folder):
-    folder.mkdir(exist_ok=True)
-    (folder / "nbgrader_config.py").write_text(CONFIG)
+    init_course(folder, empty=True)
     return folder
 
 

@@ -42,6 +42,7 @@ def _environment(home: Path) -> dict[str, str]:
         **dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP"), str(home)),
         **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PYTHONUTF8"), "1"),
         "PATH": os.environ.get("PATH", "") if os.name == "nt" else os.defpath,  # Windows finds libraries by it
+        "LOGNAME": "student",  # or `getpass.getuser()` would look in /etc/passwd, which is closed
         "XDG_CACHE_HOME": str(cache),
         "MPLCONFIGDIR": str(cache / "matplotlib"),
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",

@@ -5,6 +5,7 @@ import builtins
 import io
 import os
 import random
+import re
 import sys
 import traceback
 import warnings
@@ -32,6 +33,8 @@ _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 _DEFINITIONS = (ast.FunctionDef, ast.ClassDef, ast.Import, ast.ImportFrom)
 # What fails here but may have worked on the student's computer: a library, a file, a magic, input(), a new process.
 _OBSTACLES = (ImportError, FileNotFoundError, UsageError, EOFError, PermissionError)
+# These magics change no result, but would hide the cell's statements and errors from the grader.
+_WRAPPER = re.compile(r"\A\s*%%(time|capture)( +--[\w-]+)* *$", re.MULTILINE)
 
 
 class _Stream(io.TextIOBase):
@@ -156,7 +159,7 @@ class Shell(InteractiveShell):
             self.input_transformers_cleanup[:] = TransformerManager().cleanup_transforms
         cell = self._cell = _Cell(is_own, skipped, announce)
         reserve = bytes(2**24)  # given back below, so that a cell that took all the memory can still be reported
-        result = Shell.run_cell(self, source)
+        result = Shell.run_cell(self, _WRAPPER.sub("", source))
         del reserve
         if result.error_before_exec is not None:
             cell.failures.append((result.error_before_exec, None, ""))

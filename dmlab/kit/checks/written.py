@@ -41,7 +41,7 @@ def matches(given: Any, expected: Any, tolerance: float = HALF_A_HUNDREDTH) -> b
     if isinstance(expected, int):
         return abs(number - expected) < 1e-9
     cut = Fraction(math.trunc(round(expected * 100, 7)), 100)
-    may_be_cut = tolerance >= HALF_A_HUNDREDTH  # a tighter tolerance asks for more decimals
+    may_be_cut = tolerance > 0.001  # a tighter one asks for a third decimal
     return abs(number - Fraction(expected)) <= tolerance * (1 + 1e-6) or (may_be_cut and abs(number - cut) < 1e-9)
 
 
