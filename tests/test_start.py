@@ -1,7 +1,6 @@
 """`dmlab start`, from the checkout and from installs made elsewhere."""
 
 import json
-import re
 import shutil
 import site
 import sys
@@ -67,7 +66,7 @@ def test_start_works_when_installed_elsewhere(route, tmp_path, monkeypatch):
         target = next(tmp_path.glob("*.whl"))
         with zipfile.ZipFile(target) as wheel:
             assert not [name for name in wheel.namelist() if "solutions" in name or name.startswith("tests")]
-            solved = [name for name in wheel.namelist() if re.search(rb"(?m)^\W*### BEGIN SOLUTION", wheel.read(name))]
+            solved = [name for name in wheel.namelist() if b"BEGIN SOLUTION" in wheel.read(name)]
             assert sorted(solved) == [f"dmlab/course/templates/starter.{code}.md" for code in ("en", "fr")]
     else:
         git = ["git", "-c", "user.name=test", "-c", "user.email=test@example.org"]

@@ -9,6 +9,7 @@ from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
+from nbgrader.preprocessors import ClearSolutions
 from nbgrader.utils import determine_grade
 
 from dmlab.errors import InputError
@@ -173,9 +174,11 @@ def prove_notebook(source: NotebookNode, master: Master, limits: Limits) -> None
         if role(cell) == "check" and _said(cell, "share"):
             text = N_(
                 "The students' version already earns points in `{name}`. Put all of the solution between "
-                "`### BEGIN SOLUTION` and `### END SOLUTION`, and in no other cell."
+                "`### {begin}` and `### {end}`, and in no other cell."
             )
-            raise _fault(text, name=grade_id(cell).removesuffix(CHECK_SUFFIX))
+            marks = ClearSolutions()
+            begin, end = marks.begin_solution_delimeter, marks.end_solution_delimeter
+            raise _fault(text, name=grade_id(cell).removesuffix(CHECK_SUFFIX), begin=begin, end=end)
 
 
 def _said(cell: NotebookNode, fact: str) -> Any:
