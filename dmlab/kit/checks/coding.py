@@ -1,6 +1,7 @@
 """Exercises whose answer is a function."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -29,6 +30,10 @@ class Case:
     expected: Any
     hidden: bool
 
+    @property
+    def is_edge(self) -> bool:
+        return self.group not in (EXAMPLE, GENERATED)
+
     def call(self, function: Callable[..., Any]) -> Any:
         return call_by_position(function, list(self.arguments.values()))
 
@@ -37,6 +42,7 @@ class Coding(Exercise):
     """A function to write, compared with `reference` on an example, on named edge cases and on generated cases.
 
     A case is a dict of arguments, in the function's order. Each group of cases is one check, worth an equal share.
+    Edge cases count only for an answer that works in general.
 
     generate  draws one small case from a RandomState; `draws` of them are visible, and as many are added for grading
     same      whether two plain results are equivalent (default: `close`)
@@ -175,14 +181,22 @@ class Coding(Exercise):
         if passed and len(results) > 2 and all(close(result, results[0]) for result in results):
             passed, tally = [], ""
             blocks.append(_("Your function gives the same result whatever its arguments are, which earns nothing."))
+        elif passed and not self._works_in_general(cases, outcomes):
+            passed, tally = [], ""
+            blocks.append(
+                _("Special cases earn points only once the chapter's example passes, or most generated cases do.")
+            )
         elif passed:
-            blocks.append(_("Right on: {groups}.").format(groups="; ".join(map(_, passed))))
+            titles = {case.group: _title(case) for case in cases}
+            blocks.append(_("Right on: {groups}.").format(groups="; ".join(titles[group] for group in passed)))
         seed = next((seed for seed, drawn in self._cases.items() if drawn is cases), None)
         mistake = next(
             (known for known in self.mistakes if self._behave_alike(tried, self.mistaken(known, seed))), None
         )
         case, outcome = min(failures or [(cases[len(outcomes)], Outcome(endless=True))], key=_reading_effort)
-        blocks += self._describe(case, outcome, explained=mistake is not None)
+        # An edge's name reads as the cause, which it is not when ordinary input fails too.
+        named = not case.is_edge or all(other.is_edge or other.hidden for other, _outcome in failures)
+        blocks += self._describe(case, outcome, explained=mistake is not None, named=named)
         diagnosis = mistake.diagnosis if mistake else None
         if diagnosis:
             blocks.append(diagnosis.text)
@@ -191,6 +205,15 @@ class Coding(Exercise):
         return Verdict(
             self.name, "wrong", len(passed) / len(groups), blocks, tally, diagnosis, _signature(case, outcome)
         )
+
+    def _works_in_general(self, cases: list[Case], outcomes: list[Outcome]) -> bool:
+        """Whether the example passes, or most generated cases do: a few of these may be trivial by chance.
+
+        Hidden cases are left out, so that the grader decides as the notebook did.
+        """
+        right = [case for case, outcome in zip(cases, outcomes, strict=False) if self._is_right(case, outcome)]
+        right_in, drawn_in = (Counter(case.group for case in some if not case.hidden) for some in (right, cases))
+        return any(2 * right_in[group] > drawn_in[group] for group in (EXAMPLE, GENERATED))
 
     def _is_right(self, case: Case, outcome: Outcome) -> bool:
         if outcome.error or outcome.endless:
@@ -208,11 +231,12 @@ class Coding(Exercise):
                 return False
         return True
 
-    def _describe(self, case: Case, outcome: Outcome, explained: bool) -> list[Block]:
+    def _describe(self, case: Case, outcome: Outcome, explained: bool, named: bool) -> list[Block]:
         if case.hidden:
             return [_("It fails on one of the further cases drawn for grading, which are like the generated ones.")]
         rows: list[tuple[str, ...]] = [(f"`{name}`", _shown_argument(value)) for name, value in case.arguments.items()]
         lead = _("Smallest case that fails ({group}):").format(group=_(case.group))
+        lead = lead if named else _("Smallest case that fails:")
         if outcome.endless:
             return [lead, rows, _("Your function did not end, so it was stopped.") + " " + _(self.endless)]
         if outcome.error:
@@ -225,17 +249,21 @@ class Coding(Exercise):
         if self.returns and isinstance(outcome.value, list) and len(outcome.value) == len(self.returns):
             parts = list(zip([f"`{name}`" for name in self.returns], outcome.value, case.expected, strict=True))
         remarks: list[Block] = []
+        expected_label = _("{part}, one right answer") if self.accepts else _("{part}, expected")
         for part, given, expected in parts:
             rows.append((_("{part}, yours").format(part=part), shown(given)))
-            rows.append((_("{part}, expected").format(part=part), shown(expected)))
+            rows.append((expected_label.format(part=part), shown(expected)))
             remarks += _remarks_on(part, given, expected)
-        if self.accepts:
-            remarks.append(_("Where several results are right, only one of them is shown as expected."))
         return [lead, rows] if explained else [lead, rows, *remarks[:1]]
 
 
 def _prefixes(names: Sequence[str]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _title(case: Case) -> str:
+    """An edge's name is quoted as that of one case: passing it says nothing of the others of its kind."""
+    return _("the case “{name}”").format(name=_(case.group)) if case.is_edge else _(case.group)
 
 
 def _shown_argument(value: Any) -> str:
