@@ -10,7 +10,7 @@ import dmlab
 from dmlab.exercises.kmeans import assign
 from dmlab.kit import same_up_to_signs
 from dmlab.kit.checks import guard
-from dmlab.kit.checks.hand import matches
+from dmlab.kit.checks.written import matches
 from tests.test_exercises import judged
 
 KMEANS = "04_kmeans"

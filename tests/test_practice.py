@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import dmlab
 from dmlab.authoring.source import KERNEL
-from dmlab.kit.checks.hand import matches
+from dmlab.kit.checks.written import matches
 from dmlab.kit.problems.layout import answer_text
 from dmlab.kit.problems.practice import read_answer
 from dmlab.problems import TOPICS

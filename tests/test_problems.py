@@ -2,14 +2,15 @@
 
 import json
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
 
 from dmlab import InputError, practice
 from dmlab.course.sheets import MOST_VARIANTS
-from dmlab.kit.checks.hand import Key, matches
+from dmlab.kit.checks.key import Key
+from dmlab.kit.checks.written import matches
 from dmlab.kit.display.writing import Table
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import answer_text
@@ -107,7 +108,7 @@ def test_two_decimals_are_enough_to_pass_and_to_name_a_mistake(problems):
             for mistake in step.mistakes:
                 given = two_decimals(mistake.value, shorten)
                 assert not matches(given, step.answer, step.tolerance)
-                named = Key.of([step]).mistake_in([step.name], {step.name: given})
+                named = Key.of([replace(step, follows=())]).mark({step.name: given})[step.name].mistake
                 assert (named.name, named.message) == (mistake.name, mistake.message)
 
 

@@ -84,6 +84,7 @@ def partitions(dice: Dice) -> Problem | None:
                     _("You count each way of numbering the blocks. Renaming them gives the same partition."),
                 ),
             ],
+            follows=lambda my_next_row: my_next_row[0] + k * my_next_row[1],
         ),
         Step(
             "my_apart",
@@ -98,6 +99,10 @@ def partitions(dice: Dice) -> Problem | None:
                     count - alone,
                     _("Gluing A to B leaves one object fewer, but the number of blocks stays the same."),
                 ),
+            ],
+            follows=[
+                lambda my_next_row, my_count: my_count - my_next_row[1],
+                lambda my_next_row: my_next_row[0] + (k - 1) * my_next_row[1],
             ],
         ),
     ]

@@ -10,7 +10,7 @@ import numpy as np
 from dmlab.kit import Mistake
 from dmlab.kit.display.writing import added, equals, listed, table, written
 from dmlab.kit.problems.dice import Dice
-from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
+from dmlab.kit.problems.problem import Block, Problem, Rule, Step, clear_winner
 from dmlab.locale import N_, _
 from dmlab.methods.cah import CAH
 from dmlab.problems.notation import LETTERS, Cluster, distance_table, stages
@@ -57,7 +57,11 @@ def _ends_with_three_and_two(model: CAH) -> bool:
     return sorted(merge.size for merge in model.steps_) == [2, 2, 3, 5]
 
 
-def _cut_step(model: CAH) -> Step:
+def _cluster_of_a(model: CAH) -> set[str]:
+    return set(_name(list(stages(model))[-1][1]))
+
+
+def _cut_step(model: CAH, follows: list[Rule]) -> Step:
     _clusters, with_a, without_a = list(stages(model))[-1]
     cut = _("Before the last merge, the clusters are {left} and {right}.")
     return Step(
@@ -67,6 +71,7 @@ def _cut_step(model: CAH) -> Step:
         _("To get two clusters, undo the last merge."),
         [cut.format(left=_name(with_a), right=_name(without_a))],
         [Mistake("other_cluster", set(_name(without_a)), _("This is the other cluster. Give the one with A."))],
+        follows=follows,
     )
 
 
@@ -111,6 +116,19 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
             "You average the distances of the two merged clusters, whatever their sizes. "
             "Go back to the first table, and average over all pairs of members."
         )
+
+    def tree_from(my_distances: list[float]) -> CAH:
+        """The first pair still merges first, and both its members are then at the student's distances."""
+        table = D.astype(float)
+        table[np.ix_(pair, others)], table[np.ix_(others, pair)] = my_distances, np.c_[my_distances]
+        table[pair, pair[::-1]] = 0
+        return CAH(linkage=linkage, metric="precomputed").fit(table)
+
+    def cluster_at(my_heights: list[float]) -> set[str] | None:
+        """Heights that belong to another linkage lead to that linkage's clusters."""
+        trees = (CAH(linkage=name, metric="precomputed").fit(D) for name in [linkage, *later_rivals])
+        return next((_cluster_of_a(t) for t in trees if np.allclose(t.linkage_matrix_[:, 2], my_heights)), None)
+
     steps = [
         Step(
             "my_distances",
@@ -136,8 +154,9 @@ def _from_distances(dice: Dice, linkage: str) -> Problem | None:
                 Mistake(name, CAH(linkage=name, metric="precomputed").fit(D).linkage_matrix_[:, 2].tolist(), message)
                 for name, message in later_rivals.items()
             ],
+            follows=lambda my_distances: [heights[0], *tree_from(my_distances).linkage_matrix_[1:, 2]],
         ),
-        _cut_step(model),
+        _cut_step(model, [lambda my_distances: _cluster_of_a(tree_from(my_distances)), cluster_at]),
     ]
     statement: list[Block] = [
         _("Here are the distances between five objects. Build their hierarchy, with the linkage named in the title."),
@@ -170,6 +189,20 @@ def cah_ward(dice: Dice) -> Problem | None:
 
     def cost(a: Cluster, b: Cluster) -> float:
         return len(a) * len(b) / (len(a) + len(b)) * (x[a].mean() - x[b].mean()) ** 2
+
+    def merges_from(first_costs: list[float]) -> list[tuple[float, Cluster, Cluster]]:
+        """The cheapest merge each time, at the student's costs for two lone points."""
+        clusters, made = [[row] for row in range(len(x))], []
+        while len(clusters) > 1:
+            offers = [(first_costs[a[0]] if len(a + b) == 2 else cost(a, b), a, b) for a, b in pairwise(clusters)]
+            made.append(min(offers))
+            _paid, a, b = made[-1]
+            clusters = sorted([a + b, *(other for other in clusters if other not in (a, b))])
+        return made
+
+    def within(my_cluster: set[str]) -> float:
+        is_member = np.isin([*NAMES], [*my_cluster])
+        return sum(len(part) * part.var() for part in (x[is_member], x[~is_member]))
 
     costs, merges = model.costs_, list(stages(model))
     working: list[Block] = []
@@ -214,8 +247,9 @@ def cah_ward(dice: Dice) -> Problem | None:
                 ),
                 Mistake("cumulated", costs.cumsum().tolist(), _("This is W after each merge. Give how much it rises.")),
             ],
+            follows=lambda my_first_costs: [paid for paid, _a, _b in merges_from(my_first_costs)],
         ),
-        _cut_step(model),
+        _cut_step(model, [lambda my_first_costs: set(_name(merges_from(my_first_costs)[-1][1]))]),
         Step(
             "my_within",
             _("Give the within sum of squares W of these two clusters."),
@@ -224,6 +258,7 @@ def cah_ward(dice: Dice) -> Problem | None:
             [f"W = {added(costs[:-1])} {equals(costs[:-1].sum())}"],
             [Mistake("total", costs.sum(), _("You count the last merge too, but the cut has undone it."))],
             tolerance=0.02,
+            follows=[lambda my_costs: sum(my_costs[:-1]), within],
         ),
     ]
     statement: list[Block] = [

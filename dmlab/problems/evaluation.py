@@ -47,6 +47,10 @@ def confusion(dice: Dice) -> Problem | None:
                 Mistake("error_rate", 1 - accuracy, _("This is the error rate. Count the right predictions.")),
                 Mistake("positives_only", hits / ROWS, _("To clear an honest payment is a right prediction too.")),
             ],
+            follows=[
+                lambda my_counts: (my_counts[0] + my_counts[3]) / ROWS,
+                lambda my_counts: (my_counts[0] + my_counts[3]) / sum(my_counts),
+            ],
         ),
         Step(
             "my_rates",
@@ -69,6 +73,7 @@ def confusion(dice: Dice) -> Problem | None:
                     _("These are the rates of the class −. Start from the frauds that are flagged."),
                 ),
             ],
+            follows=lambda my_counts: [my_counts[0] / (my_counts[0] + my_counts[errors]) for errors in (2, 1)],
         ),
         Step(
             "my_cost",
@@ -86,6 +91,7 @@ def confusion(dice: Dice) -> Problem | None:
                 ),
                 Mistake("per_row", cost / ROWS, _("This is the mean cost of a row. Give the total.")),
             ],
+            follows=lambda my_counts: my_counts[1] * miss_cost + my_counts[2] * alarm_cost,
         ),
     ]
     statement: list[Block] = [

@@ -36,6 +36,9 @@ def inertia(dice: Dice) -> Problem | None:
     def weighted_sum(rows: np.ndarray) -> str:
         return added(f"{written(w)} × {value}" for w, value in zip(weights[rows], x[rows], strict=True))
 
+    def total_about(point: float) -> float:
+        return weights @ (x - point) ** 2
+
     centre_lines = [
         f"{centre(j)} = ({weighted_sum(labels == j)}) / {written(parts.class_weights[j])} {equals(centres[j])}"
         for j in (0, 1)
@@ -87,6 +90,7 @@ def inertia(dice: Dice) -> Problem | None:
                     _("You add the variances of the clusters. Each must be multiplied by its cluster's weight."),
                 ),
             ],
+            follows=lambda my_centres: weights @ (x - np.take(my_centres, labels)) ** 2,
         ),
         Step(
             "my_between",
@@ -105,6 +109,10 @@ def inertia(dice: Dice) -> Problem | None:
                 ),
             ],
             tolerance=0.01,
+            follows=[
+                lambda my_centres: parts.class_weights @ np.subtract(my_centres[:2], my_centres[2]) ** 2,
+                lambda my_centres, my_within: total_about(my_centres[2]) - my_within,
+            ],
         ),
         Step(
             "my_r_squared",
@@ -123,6 +131,10 @@ def inertia(dice: Dice) -> Problem | None:
                     parts.between / parts.within,
                     _("You divide by the within inertia. Divide by the total."),
                 ),
+            ],
+            follows=[
+                lambda my_within, my_between: my_between / (my_within + my_between),
+                lambda my_centres, my_between: my_between / total_about(my_centres[2]),
             ],
         ),
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -33,6 +34,19 @@ class _Run:
 
     def as_answer(self, centres: np.ndarray) -> list:
         return (centres[:, 0] if self.on_a_line else centres).tolist()
+
+    def as_centres(self, answer: list) -> np.ndarray:
+        return np.reshape(answer, (self.model.n_clusters, -1))
+
+    def means(self, labels: np.ndarray) -> np.ndarray:
+        return np.array([self.X[labels == j].mean(axis=0) for j in range(self.model.n_clusters)])
+
+    def end_from(self, answer: list) -> np.ndarray:
+        return KMeans(self.model.n_clusters, init=self.as_centres(answer)).fit(self.X).cluster_centers_
+
+    def within(self, answer: list, labels: Any = None) -> float:
+        centres = self.as_centres(answer)
+        return ((self.X - centres[nearest_centre(self.X, centres) if labels is None else labels]) ** 2).sum()
 
     def assignment(self, number: int) -> Block:
         k = self.model.n_clusters
@@ -99,6 +113,7 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
                     _("You count the old centre as one more point. Average only the members of the cluster."),
                 ),
             ],
+            follows=lambda my_labels: run.as_answer(run.means(np.array(my_labels))),
         ),
         Step(
             "my_final_centres",
@@ -113,6 +128,7 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
                     _("You stopped after one pass. Measure again from the new centres: some point changes cluster."),
                 )
             ],
+            follows=lambda my_centres: run.as_answer(run.end_from(my_centres)),
         ),
         Step(
             "my_within",
@@ -127,6 +143,14 @@ def _steps(run: _Run, first_question: str) -> list[Step]:
                 ),
             ],
             tolerance=0.035,  # each of up to seven squares may have been rounded
+            # Each point counts with the nearest centre, in its true cluster, or where a run cut short left it.
+            follows=[
+                lambda my_final_centres: run.within(my_final_centres),
+                lambda my_final_centres: run.within(my_final_centres, model.labels_),
+                lambda my_labels, my_centres, my_final_centres: run.within(
+                    my_final_centres, my_labels if np.allclose(my_centres, my_final_centres, atol=0.01) else None
+                ),
+            ],
         ),
     ]
 

@@ -1,6 +1,7 @@
 """One swap of k-medoids, and one pass of k-modes."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
 
@@ -49,6 +50,7 @@ def kmedoids(dice: Dice) -> Problem | None:
                 Mistake("squared", int(nearest @ nearest), _("You square the distances. k-medoids does not.")),
                 Mistake("both_medoids", int(D[start].sum()), _("You count both medoids. Count only the nearer one.")),
             ],
+            follows=lambda my_labels: np.choose(my_labels, D[start]).sum(),
         ),
         Step(
             "my_swaps",
@@ -86,6 +88,7 @@ def kmedoids(dice: Dice) -> Problem | None:
                     "no_swap", {names[row] for row in start}, _("These are the old medoids. One swap lowers the cost.")
                 )
             ],
+            follows=lambda my_swaps: pairs[np.argmin(my_swaps)],
         ),
     ]
     statement: list[Block] = [
@@ -100,6 +103,12 @@ def kmedoids(dice: Dice) -> Problem | None:
 
 def _mismatches(row: list[str], other: list[str]) -> int:
     return sum(a != b for a, b in zip(row, other, strict=True))
+
+
+def _modes(X: np.ndarray, my_labels: list[int], order: int = 1) -> list[str]:
+    """Wrong clusters may have tied answers. `order` says whether the first or the last one met wins."""
+    clusters = (X[np.equal(my_labels, j)][::order] for j in (0, 1))
+    return ["".join(Counter(answers).most_common(1)[0][0] for answers in cluster.T) for cluster in clusters]
 
 
 def _members(dice: Dice, own: list[str], rival: list[str], size: int) -> list[list[str]]:
@@ -147,6 +156,11 @@ def kmodes(dice: Dice) -> Problem | None:
             _("Each person joins the mode with which they have the fewest mismatches."),
             [assignment_table(["", *LETTERS], ["d(x, A)", "d(x, B)"], mismatches, labels)],
             [_from_one(labels)],
+            # A miscount may make a tie, which can go either way.
+            follows=[
+                lambda my_mismatches: np.greater(my_mismatches, mismatches[:, 1]).astype(int),
+                lambda my_mismatches: np.greater_equal(my_mismatches, mismatches[:, 1]).astype(int),
+            ],
         ),
         Step(
             "my_modes",
@@ -161,6 +175,7 @@ def kmodes(dice: Dice) -> Problem | None:
                     _("These are the starting modes. Count the answers of all the members of each cluster."),
                 )
             ],
+            follows=[partial(_modes, X), partial(_modes, X, order=-1)],
         ),
         Step(
             "my_cost",
@@ -175,6 +190,9 @@ def kmodes(dice: Dice) -> Problem | None:
                     _("You compare with the starting modes. Use the new ones."),
                 )
             ],
+            follows=lambda my_labels, my_modes: sum(
+                _mismatches(row, my_modes[j]) for row, j in zip(rows, my_labels, strict=True)
+            ),
         ),
     ]
     statement: list[Block] = [

@@ -46,6 +46,11 @@ def _entropy_mistakes(counts: np.ndarray) -> list[Mistake]:
     ]
 
 
+def _unit(given: float, right: float) -> float:
+    """What another base, or a lost sign, does to every entropy of a student who gives this one."""
+    return min([1, log(2), log(2, 10), -1], key=lambda factor: abs(factor * right - given))
+
+
 def _node_step(counts: np.ndarray, value: float) -> Step:
     return Step(
         "my_entropy",
@@ -101,6 +106,10 @@ def entropy(dice: Dice) -> Problem | None:
     if min(gains) < MARGIN or not clear_winner(gains, MARGIN):
         return None
     gain_lines = [_gain_line(name, before, test.sizes, test.impurities, test.gain) for name, test in tests.items()]
+
+    def gains_from(my_entropy: float, my_branches: list[float], unit: float = 1) -> list[float]:
+        return [my_entropy - np.average(my_branches, weights=tests["U"].sizes), my_entropy - unit * tests["V"].after]
+
     steps = [
         _node_step(tests["U"].counts.sum(axis=0), before),
         Step(
@@ -120,6 +129,10 @@ def entropy(dice: Dice) -> Problem | None:
             [gain_lines[0], *_branch_lines("V", tests["V"]), gain_lines[1]],
             _gain_mistakes(before, gains, [test.impurities.mean() for test in tests.values()]),
             tolerance=TOLERANCE,
+            follows=[
+                gains_from,
+                lambda my_entropy, my_branches: gains_from(my_entropy, my_branches, _unit(my_entropy, before)),
+            ],
         ),
         Step(
             "my_entropy_left",
@@ -138,6 +151,7 @@ def entropy(dice: Dice) -> Problem | None:
                 )
             ],
             tolerance=TOLERANCE,
+            follows=lambda my_entropy, my_gains: my_entropy - max(my_gains),
         ),
     ]
     header = [_("class"), "U = a", "U = b", "U = c", "V = x", "V = y"]
@@ -169,6 +183,10 @@ def thresholds(dice: Dice) -> Problem | None:
             working.append(f"x {sign} {written(threshold)}: {_entropy_line(side, value)}")
         working.append(_gain_line(f"x ≤ {written(threshold)}", before, pair.sum(axis=1), values_of_h, gain))
     sorted_values, sorted_labels = zip(*sorted(zip(values, labels, strict=True)), strict=True)
+
+    def gains_from(my_entropy: float, my_thresholds: list[float], unit: float = 1) -> list[float]:
+        return [my_entropy - unit * split(np.less_equal(values, t), labels).after for t in my_thresholds]
+
     steps = [
         _node_step(counts, before),
         Step(
@@ -190,6 +208,10 @@ def thresholds(dice: Dice) -> Problem | None:
             working,
             _gain_mistakes(before, gains, entropies.mean(axis=1).tolist()),
             tolerance=TOLERANCE,
+            follows=[
+                gains_from,
+                lambda my_entropy, my_thresholds: gains_from(my_entropy, my_thresholds, _unit(my_entropy, before)),
+            ],
         ),
         Step(
             "my_best",
@@ -204,6 +226,7 @@ def thresholds(dice: Dice) -> Problem | None:
                     _("This threshold gains the least. The tree wants the highest gain."),
                 )
             ],
+            follows=lambda my_thresholds, my_gains: my_thresholds[np.argmax(my_gains)],
         ),
     ]
     statement: list[Block] = [

@@ -16,6 +16,7 @@ five_students = Hand(
     "five_students",
     lambda: {"my_slope": 2.5, "my_intercept": 4.5},
     hints=["Start with the two means.", "The line goes through the point of the two means."],
+    follows={"my_intercept": lambda my_slope: np.mean(MARKS) - my_slope * np.mean(HOURS)},
 )
 
 
@@ -94,9 +95,14 @@ def four_points(dice: Dice) -> Problem | None:
     if sum(x) % 4 or sum(y) % 4 or abs(slope) < 0.2 or abs(intercept) < 0.2:
         return None  # keep the means whole, and the line clear
     mean_x, mean_y = sum(x) // 4, sum(y) // 4
+
+    def slope_from(my_means: list[float]) -> float:
+        dx, dy = np.subtract(x, my_means[0]), np.subtract(y, my_means[1])
+        return dx @ dy / (dx @ dx)
+
     return Problem(
         "A line through four points",
-        ["Fit the least-squares line to these points.", table(["x", *x], [["y", *y]])],
+        ["Fit the least-squares line to these points. Give two decimals.", table(["x", *x], [["y", *y]])],
         [
             Step("my_means", "Give the mean of x, then that of y.", [mean_x, mean_y], "Add up, then divide by 4."),
             Step(
@@ -105,6 +111,7 @@ def four_points(dice: Dice) -> Problem | None:
                 slope,
                 method="Divide Σ(x − mean x)(y − mean y) by Σ(x − mean x)².",
                 mistakes=[Mistake("inverted", 1 / slope, "Your fraction is upside down.")],
+                follows=slope_from,
             ),
             Step(
                 "my_b",
@@ -113,6 +120,7 @@ def four_points(dice: Dice) -> Problem | None:
                 method="The line goes through the point of the two means.",
                 working=[f"b = {mean_y} − {slope:.3f} × {mean_x}"],
                 tolerance=0.08,  # the slope may have been cut to two decimals
+                follows=lambda my_means, my_a: my_means[1] - my_a * my_means[0],
             ),
         ],
     )

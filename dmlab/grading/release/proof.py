@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from contextlib import closing
 from copy import deepcopy
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import nbformat
@@ -21,14 +22,17 @@ from dmlab.grading.run.plan import preparation
 from dmlab.grading.run.process import Limits
 from dmlab.grading.run.sandbox import Sandbox
 from dmlab.kit import Coding, Exercise, Hand, Personal
+from dmlab.kit.checks import following
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.guard import SECONDS_PER_CALL, Outcome, quietly, run_guarded
+from dmlab.kit.checks.key import Key
 from dmlab.kit.checks.personal import STUDENT_ID
 from dmlab.kit.checks.portable import encode
 from dmlab.kit.checks.values import opaque_part, plain, shown
 from dmlab.kit.checks.verdict import Verdict
-from dmlab.kit.checks.written import matches
+from dmlab.kit.checks.written import agrees, matches, standard
 from dmlab.kit.diagnosis.known import Mistake
+from dmlab.kit.problems.problem import alike
 from dmlab.locale import N_, _
 
 _STUDENT = "proof"
@@ -108,15 +112,50 @@ def _require_named(exercise: Exercise, mistake: Mistake, verdict: Verdict) -> No
 
 def _prove_hand(exercise: Hand) -> None:
     key = exercise.key
-    _prove_values(exercise.name, key.expected, key.tolerances)
+    _prove_key(exercise.name, key)
     for mistake in key.mistakes:
         if unknown := [name for name in mistake.value if name not in key.expected]:
             text = N_("The mistake `{mistake}` gives `{variable}`, which `{name}` does not ask for.")
             raise _fault(text, mistake=mistake.name, variable=unknown[0], name=exercise.name)
+        _prove_values(exercise.name, mistake.value, key.tolerances, are_right=False)
+    for mistake in key.mistakes:
         _require_named(exercise, mistake, exercise.judge({**key.expected, **mistake.value}))
+    for one, other in combinations(key.mistakes, 2):
+        ours, theirs = ({**key.expected, **known.value} for known in (one, other))
+        if all(alike(standard(ours[n]), standard(theirs[n]), key.tolerances[n]) for n in ours):
+            text = N_(
+                "The mistakes `{other}` and `{mistake}` of `{name}` are so close that one rounded answer fits both. "
+                "Change the data, or give them one message."
+            )
+            raise _fault(text, other=one.name, mistake=other.name, name=exercise.name)
 
 
-def _prove_values(name: str, expected: Mapping[str, Any], tolerances: Mapping[str, float]) -> None:
+def _prove_key(name: str, key: Key) -> None:
+    for option, variables in (("tolerance", key.tolerances), ("follows", key.rules), ("percentages", key.percentages)):
+        if unknown := [variable for variable in variables if variable not in key.expected]:
+            text = N_("`{option}` names `{variable}`, which `{name}` does not ask for.")
+            raise _fault(text, option=option, variable=unknown[0], name=name)
+    _prove_values(name, key.expected, key.tolerances)
+    right = {variable: standard(value) for variable, value in key.expected.items()}
+    for place, variable in enumerate(right):
+        for rule in key.rules.get(variable, ()):
+            sources = following.sources(rule) if callable(rule) else []
+            if not (sources and set(sources) <= set(list(right)[:place])):
+                text = N_("In `{name}`, `{variable}` must follow by a function whose parameters are earlier variables.")
+                raise _fault(text, name=name, variable=variable)
+            outcome = following.apply(rule, right, right)
+            if not agrees(following.result(outcome, right[variable]), right[variable], key.tolerances[variable]):
+                text = N_(
+                    "In `{name}`, `follows` does not give the right `{variable}` from the right earlier values. "
+                    "It gives: {found}"
+                )
+                found = f"{outcome.error}: {outcome.message}" if outcome.error else shown(outcome.value, 80)
+                raise _fault(text, name=name, variable=variable, found=found)
+
+
+def _prove_values(
+    name: str, expected: Mapping[str, Any], tolerances: Mapping[str, float], are_right: bool = True
+) -> None:
     for variable, value in expected.items():
         try:
             can_be_written = matches(plain(value), value, tolerances[variable])
@@ -127,7 +166,7 @@ def _prove_values(name: str, expected: Mapping[str, Any], tolerances: Mapping[st
                 "`{variable}` in `{name}` must be a variable that holds a number, a text, or a list or set of those."
             )
             raise _fault(text, variable=variable, name=name)
-        if isinstance(value, float) and abs(value) > 1e-12 and matches(0, value, tolerances[variable]):
+        if are_right and isinstance(value, float) and abs(value) > 1e-12 and matches(0, value, tolerances[variable]):
             text = N_("In `{name}`, 0 would pass for `{variable}`, which is {value}. Give it a smaller `tolerance`.")
             raise _fault(text, name=name, variable=variable, value=shown(value))
 
@@ -138,7 +177,7 @@ def _prove_personal(exercise: Personal) -> None:
         if list(problem.answers) != list(problems[0].answers) or len(problem.answers) != max(len(problem.steps), 1):
             text = N_("Every problem of `{name}` must have the same steps, each with a name of its own.")
             raise _fault(text, name=exercise.name)
-        _prove_values(exercise.name, problem.answers, {step.name: step.tolerance for step in problem.steps})
+        _prove_key(exercise.name, Key.of(problem.steps))
     if any(exercise.topic.draw(number) != exercise.topic.draw(number) for number in range(5)):
         text = N_("The problems of `{name}` change from one run to the next. Draw only from the `dice` that is given.")
         raise _fault(text, name=exercise.name)

@@ -1,97 +1,95 @@
 """Exercises whose answer is a few values worked out on paper, or predicted."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers
 from dmlab.kit.checks.exercise import Exercise
+from dmlab.kit.checks.key import Finding, Key, Values, listed
 from dmlab.kit.checks.values import shown
 from dmlab.kit.checks.verdict import Block, Verdict
-from dmlab.kit.checks.written import locate, matches
-from dmlab.kit.diagnosis.known import Mistake
-from dmlab.kit.problems.problem import HALF_A_HUNDREDTH, Step
+from dmlab.kit.diagnosis.known import Diagnosis
+from dmlab.kit.problems.problem import HALF_A_HUNDREDTH, Rule, as_rules
 from dmlab.locale import N_, _, ngettext
 
-Values = Mapping[str, Any]
-
-
-@dataclass(frozen=True)
-class Key:
-    """The right value and the tolerance of each variable. Each known mistake gives the values that it changes."""
-
-    expected: Values
-    tolerances: Mapping[str, float]
-    mistakes: Sequence[Mistake]
-
-    @classmethod
-    def of(cls, steps: Sequence[Step]) -> "Key":
-        mistakes = [replace(known, value={step.name: known.value}) for step in steps for known in step.mistakes]
-        return cls({s.name: s.answer for s in steps}, {s.name: s.tolerance for s in steps}, mistakes)
-
-    def is_right(self, name: str, given: Values) -> bool:
-        return matches(given[name], self.expected[name], self.tolerances[name])
-
-    def mistake_in(self, wrong: Sequence[str], given: Values) -> Mistake | None:
-        return next((known for name in wrong for known in self.mistakes if self._explains(known, name, given)), None)
-
-    def _explains(self, mistake: Mistake, wrong_name: str, given: Values) -> bool:
-        mistaken = mistake.run()
-        written = [name for name in mistaken if name in given]
-        return wrong_name in written and all(matches(given[n], mistaken[n], self.tolerances[n]) for n in written)
-
-    def locate(self, name: str, given: Values) -> str:
-        return locate(name, given[name], self.expected[name], self.tolerances[name])
+Findings = Mapping[str, Finding]
 
 
 class ByHand(Exercise):
-    """Each variable is worth an equal share, and its expected value is never shown."""
+    """Each variable is worth an equal share, and its expected value is never shown. A slip is charged once."""
 
     by_hand = True
 
     def mark(self, key: Key, answers: Answers) -> Verdict:
-        given = answers.values(list(key.expected))
-        if not given:
+        findings, total = key.mark(answers.values(list(key.expected))), len(key.expected)
+        if not findings:
             advice = _("Replace each `...` with your value, run that cell, then run this one.")
             return Verdict(self.name, "not_attempted", blocks=[advice])
-        right = [name for name in given if key.is_right(name, given)]
-        if len(right) == len(key.expected):
+        right, followed, wrong = (
+            {name: found for name, found in findings.items() if found.standing == standing}
+            for standing in ("right", "follows", "wrong")
+        )
+        if len(right) == total:
             return Verdict(self.name, "right", 1.0)
 
-        wrong = self.discussed([name for name in given if name not in right])
-        mistake = key.mistake_in(wrong, given)
-        diagnosis = mistake.diagnosis if mistake else None
-        blocks: list[Block] = [_("Right: {names}.").format(names=_listed(right))] if right else []
-        blocks += self.point_out(wrong, given, key) if wrong else []
-        blocks += [diagnosis.text] if diagnosis else []
-        if blank := [name for name in key.expected if name not in given]:
-            blocks.append(_("Still to fill in: {names}.").format(names=_listed(blank)))
-        tally = ngettext("{right} of {total} values is right", "{right} of {total} values are right", len(right))
-        tally = tally.format(right=len(right), total=len(key.expected)) if len(key.expected) > 1 else ""
-        signature = self.signature(wrong[0], given) if wrong else ""
-        return Verdict(self.name, "wrong", len(right) / len(key.expected), blocks, tally, diagnosis, signature)
+        blocks: list[Block] = [_("Right: {names}.").format(names=listed([*right]))] if right else []
+        blocks += self.point_out(wrong, key) if wrong else []
+        blocks += [_credit(followed)] if followed else []
+        if blank := [name for name in key.expected if name not in findings]:
+            blocks.append(_("Still to fill in: {names}.").format(names=listed(blank)))
+        earning = len(right) + len(followed)
+        tally = ngettext("{right} of {total} values is right", "{right} of {total} values are right", earning)
+        if followed:
+            tally = ngettext("{right} of {total} values earns points", "{right} of {total} values earn points", earning)
+        tally = tally.format(right=earning, total=total) if total > 1 else ""
+        signature = self.signature(*next(iter(wrong.items()))) if wrong else ""
+        diagnosis = _diagnosis(self.discussed(wrong), followed)
+        return Verdict(self.name, "wrong", earning / total, blocks, tally, diagnosis, signature)
 
-    def discussed(self, wrong: list[str]) -> list[str]:
+    def discussed(self, wrong: Findings) -> Findings:
         return wrong
 
-    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
-        return [key.locate(name, given) for name in wrong]
+    def point_out(self, wrong: Findings, key: Key) -> list[str]:
+        """A cause that several values share is given once."""
+        sharing: dict[object, list[str]] = {}
+        for name, found in wrong.items():
+            sharing.setdefault(found.diagnosis or name, []).append(name)
+        return [wrong[names[0]].advice(names) for names in sharing.values()]
 
-    def signature(self, name: str, given: Values) -> str:
-        return f"{name} = {shown(given[name], 80)}"
+    def signature(self, name: str, found: Finding) -> str:
+        return f"{name} = {shown(found.value, 80)}"
 
 
-def _listed(names: Sequence[str]) -> str:
-    return ", ".join(f"`{name}`" for name in names)
+def _credit(followed: Findings) -> str:
+    redo = ngettext(
+        "Work it out again once the error is corrected.",
+        "Work them out again once the error is corrected.",
+        len(followed),
+    )
+    return " ".join([*(found.remark for found in followed.values()), redo])
+
+
+def _diagnosis(wrong: Findings, followed: Findings) -> Diagnosis | None:
+    """A known mistake if there is one, or else what can be said of the first value that shows a cause."""
+    causes = [found.diagnosis for found in wrong.values() if found.diagnosis]
+    if known := [cause for cause in causes if cause.kind == "mistake"]:
+        return known[0]
+    if followed:  # which places the slip, even one of no recognised kind
+        remarks = [found.remark for found in [next(iter(wrong.values())), *followed.values()]]
+        return Diagnosis("observation", " ".join(remarks))
+    return causes[0] if causes else None
 
 
 class Hand(ByHand):
     """Values to work out on paper.
 
-    expected   gives {variable: value} in the order of the calculation; see `matches` for the rules of comparison
-    then       said once the answer is right
-    tolerance  widen it where rounding the intermediate steps to two decimals moves the result further
+    expected     gives {variable: value} in the order of the calculation; see `agrees` for the rules of comparison
+    then         said once the answer is right
+    tolerance    one for all, or {variable: tolerance}; widen it where rounding on the way moves a result further
+    follows      {variable: a function of the earlier variables that its parameters name, or a list of such functions}
+    percentages  the variables that are percentages and may be 1 or less, for which "0.5%" is 0.5
 
     A known mistake gives the values that it changes.
     """
@@ -103,10 +101,17 @@ class Hand(ByHand):
         *,
         hints: Sequence[str] = (),
         then: str = "",
-        tolerance: float = HALF_A_HUNDREDTH,
+        tolerance: float | Mapping[str, float] = HALF_A_HUNDREDTH,
+        follows: Mapping[str, Rule | Sequence[Rule]] | None = None,
+        percentages: Sequence[str] = (),
     ) -> None:
         super().__init__(name, hints)
-        self.expected, self.then, self.tolerance = expected, then, tolerance
+        if not isinstance(follows or {}, Mapping):
+            raise InputError(_("`follows` of `{name}` must be a dict of variables and functions.").format(name=name))
+        self.expected, self.then = expected, then
+        self.tolerance = dict(tolerance) if isinstance(tolerance, Mapping) else tolerance
+        self.follows = {variable: as_rules(rules) for variable, rules in (follows or {}).items()}
+        self.percentages = [percentages] if isinstance(percentages, str) else list(percentages)
         self._values: Values | None = None
         self._key: Key | None = None
 
@@ -124,7 +129,9 @@ class Hand(ByHand):
     def key(self) -> Key:
         if self._key is None:
             mistakes = [replace(known, value=self._variables(known.name, known.run())) for known in self.mistakes]
-            self._key = Key(self.prepare(), dict.fromkeys(self.prepare(), self.tolerance), mistakes)
+            own = self.tolerance if isinstance(self.tolerance, dict) else dict.fromkeys(self.prepare(), self.tolerance)
+            tolerances = dict.fromkeys(self.prepare(), HALF_A_HUNDREDTH) | own
+            self._key = Key(self.prepare(), tolerances, mistakes, self.follows, self.percentages)
         return self._key
 
     def rehearse(self, seed: int | None = None) -> None:
@@ -139,6 +146,3 @@ class Prediction(Hand):
     """A guess to commit to before the next cell shows what happens. `then` explains the outcome."""
 
     encouragement = N_("Read on to see what happens, then come back.")
-
-    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
-        return [_("Not right yet: {names}.").format(names=_listed(wrong))]

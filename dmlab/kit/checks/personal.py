@@ -11,7 +11,8 @@ from typing import Any
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers
-from dmlab.kit.checks.hand import ByHand, Key, Values
+from dmlab.kit.checks.hand import ByHand, Findings
+from dmlab.kit.checks.key import Finding, Key, listed
 from dmlab.kit.checks.values import Opaque
 from dmlab.kit.checks.verdict import Note, Verdict
 from dmlab.kit.display.board import Board
@@ -107,13 +108,16 @@ class Personal(ByHand):
         whose = _("These are the numbers of the student id `{student}`.").format(student=student)
         return verdict if verdict.status == "not_attempted" else replace(verdict, blocks=[*verdict.blocks, whose])
 
-    def discussed(self, wrong: list[str]) -> list[str]:
-        return wrong[:1]
+    def discussed(self, wrong: Findings) -> Findings:
+        return dict(islice(wrong.items(), 1))
 
-    def point_out(self, wrong: list[str], given: Values, key: Key) -> list[str]:
+    def point_out(self, wrong: Findings, key: Key) -> list[str]:
+        name, *later = wrong
         first = _("The first wrong step is step {number}, `{name}`.")
-        first = first.format(number=list(key.expected).index(wrong[0]) + 1, name=wrong[0])
-        return [first] if key.mistake_in(wrong, given) else [first, key.locate(wrong[0], given)]
+        blocks = [first.format(number=list(key.expected).index(name) + 1, name=name)]
+        if wrong[name].diagnosis or isinstance(key.expected[name], list):  # otherwise the remark only repeats that
+            blocks.append(wrong[name].remark)
+        return [*blocks, _("Not right yet: {names}.").format(names=listed(later))] if later else blocks
 
-    def signature(self, name: str, given: Values) -> str:
+    def signature(self, name: str, found: Finding) -> str:
         return name  # the values differ from one student to the next

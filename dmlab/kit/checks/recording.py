@@ -19,14 +19,14 @@ from dmlab.kit.checks.guard import Outcome, quietly, run_guarded
 from dmlab.kit.checks.hand import Hand, Prediction
 from dmlab.kit.checks.personal import Personal
 from dmlab.kit.checks.portable import Encoder, decode
-from dmlab.kit.checks.values import close
+from dmlab.kit.checks.values import close, plain
 from dmlab.kit.diagnosis.known import Mistake
 from dmlab.kit.display.writing import Table
 from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.kit.problems.topic import Pool
 from dmlab.locale import _
 
-FORMAT = 1
+FORMAT = 2
 LARGEST = 20 * 2**20  # characters, before compression
 
 
@@ -74,7 +74,9 @@ def _facts(exercise: Exercise) -> dict[str, Any]:
             "kind": "prediction" if isinstance(exercise, Prediction) else "hand",
             "expected": dict(exercise.prepare()),
             "mistakes": [[known.name, dict(known.value), known.message] for known in exercise.key.mistakes],
-            **{option: getattr(exercise, option) for option in ("hints", "then", "tolerance")},
+            **{
+                option: getattr(exercise, option) for option in ("hints", "then", "tolerance", "follows", "percentages")
+            },
         }
     assert isinstance(exercise, Personal)
     graded, practised = (source.problems for source in exercise.sources if isinstance(source, Pool))
@@ -94,7 +96,8 @@ def _problem_facts(problem: Problem, worked: bool) -> list[Any]:
             blocks(step.working) if worked else [],
             [[m.name, m.value, m.message] for m in step.mistakes],
         )
-        return [step.name, step.question, step.answer, step.method, working, mistakes, step.tolerance]
+        marking = [step.tolerance, step.rules, step.percentage]
+        return [step.name, step.question, step.answer, step.method, working, mistakes, *marking]
 
     return [problem.title, blocks(problem.statement), list(map(step_facts, problem.steps))]
 
@@ -103,8 +106,8 @@ def _problem(title: str, statement: list[Any], steps: list[Any]) -> Problem:
     def blocks(items: list[Any]) -> list[Block]:
         return [item if isinstance(item, str) else Table(*item) for item in items]
 
-    def step(name: str, question: str, answer: Any, method: str, working: Any, known: Any, tolerance: float) -> Step:
-        return Step(name, question, answer, method, blocks(working), [Mistake(*item) for item in known], tolerance)
+    def step(name: str, question: str, answer: Any, method: str, working: Any, known: Any, *marking: Any) -> Step:
+        return Step(name, question, answer, method, blocks(working), [Mistake(*item) for item in known], *marking)
 
     return Problem(title, blocks(statement), [step(*facts) for facts in steps])
 
@@ -137,6 +140,9 @@ def _answers_of(exercise: Exercise) -> Iterator[Any]:
 
 def _computes(function: FunctionType, exercise: Exercise) -> bool:
     """Whether a function gives the reference's results, as one that the reference merely calls does."""
+    if isinstance(exercise, Hand) and not function.__code__.co_argcount:
+        with quietly():
+            return close(run_guarded([function])[0].value, plain(exercise.prepare()))
     if not isinstance(exercise, Coding):
         return False
     cases = exercise.prepare()
@@ -160,6 +166,11 @@ def record(exercises: Mapping[str, Exercise], declared: Mapping[str, Exercise]) 
                     "`same`, `accepts` and the cases of `{name}` are given to students, but they reach `{function}`, "
                     "which gives away `{owner}`. Test a property of the result instead of working it out."
                 )
+                if exercises[name].by_hand:
+                    problem = _(
+                        "The functions in `follows` of `{name}` are given to students, but they reach `{function}`, "
+                        "which gives away `{owner}`. Work from the earlier values and the data alone."
+                    )
                 function = getattr(value, "__name__", owner.name)
                 raise InputError(problem.format(name=name, function=function, owner=owner.name))
         cleared.add(getattr(value, "__code__", value))

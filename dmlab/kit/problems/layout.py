@@ -2,10 +2,11 @@
 
 from typing import Any
 
+from dmlab.kit.checks.written import decimals_needed
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.writing import listed, written
 from dmlab.kit.problems.problem import Problem, Step
-from dmlab.locale import _
+from dmlab.locale import _, ngettext
 
 
 def answer_text(answer: Any) -> str:
@@ -19,6 +20,14 @@ def answer_form(answer: Any) -> str:
     return '"..."' if isinstance(answer, str | set) else "..."
 
 
+def question(step: Step) -> str:
+    """With its precision, where the usual two decimals are too few."""
+    if (count := decimals_needed(step.tolerance)) == 2:
+        return step.question
+    precision = ngettext("Give at least {count} decimal.", "Give at least {count} decimals.", count)
+    return f"{step.question} {precision.format(count=count)}"
+
+
 def statement(problem: Problem) -> Board:
     return Board().heading(problem.title).write(*problem.statement)
 
@@ -28,7 +37,7 @@ def with_questions(problem: Problem) -> Board:
     board = statement(problem)
     for number, step in enumerate(problem.steps, start=1):
         board.heading(_("Step {number}").format(number=number))
-        board.line(step.question).line(f"`{step.name} = {answer_form(step.answer)}`")
+        board.line(question(step)).line(f"`{step.name} = {answer_form(step.answer)}`")
     return board
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 
-from dmlab.kit.checks.hand import Key
-from dmlab.kit.checks.verdict import Verdict
+from dmlab.kit.checks.key import Finding, Key
+from dmlab.kit.checks.verdict import Note, Verdict
 from dmlab.kit.display.explorer import choice
 from dmlab.kit.display.text import inline_html
 from dmlab.kit.display.theme import drawing_is_off
@@ -23,7 +23,8 @@ from dmlab.locale import _
 
 def read_answer(text: str, like: Any) -> Any:
     """Typed text, as a value shaped like an answer. Brackets are optional, and a comma may mark decimals."""
-    text = re.sub(r"\s*/\s*", "/", re.sub(r"""[][(){}"']""", " ", text)).replace("−", "-").strip()
+    text = re.sub(r"\s*/\s*", "/", re.sub(r"""[][(){}"']""", " ", text))
+    text = re.sub(r"\s+%", "%", text).strip()
     if not isinstance(like, list):
         return text
     items = [item.strip(",") for item in re.split(r"[;\s]+", text) if item.strip(",")]
@@ -49,24 +50,22 @@ class _StepBox:
 
     def ask(self, step: Step, number: int) -> None:
         self.step, self.name = step, _("Step {number}").format(number=number)
-        self.question.value = _paragraph(f"<strong>{self.name}.</strong> {inline_html(step.question)}")
+        self.question.value = _paragraph(f"<strong>{self.name}.</strong> {inline_html(show.question(step))}")
         self.entry.placeholder = show.answer_form(step.answer).replace('"', "").removeprefix("[").removesuffix("]")
         self.entry.value = self.verdict.value = self.working.value = ""
 
-    def check(self) -> bool:
-        key = Key.of([replace(self.step, name=self.name)])
-        given = {self.name: read_answer(self.entry.value, self.step.answer)}
-        right = key.is_right(self.name, given)
-        if right:
-            verdict = Verdict(self.name, "right")
-        elif self.entry.value.strip():
-            mistake = key.mistake_in([self.name], given)
-            blocks = [mistake.message] if mistake else [key.locate(self.name, given), self.step.method]
-            verdict = Verdict(self.name, "wrong", blocks=blocks)
+    def show(self, found: Finding | None) -> None:
+        if found is None:
+            note = Verdict(self.name, "not_attempted").note
+        elif found.standing == "right":
+            note = Verdict(self.name, "right").note
+        elif found.standing == "follows":
+            title = _("Follows from your earlier values: {name}").format(name=self.name)
+            note = Note(title, [_("Work it out again once the error above is corrected.")])
         else:
-            verdict = Verdict(self.name, "not_attempted")
-        self.verdict.value = _paragraph(verdict.note._repr_html_())
-        return right
+            blocks = [found.remark] if found.mistake else [found.remark, self.step.method]
+            note = Verdict(self.name, "wrong", blocks=[*filter(None, blocks)]).note
+        self.verdict.value = _paragraph(note._repr_html_())
 
     def reveal(self) -> None:
         self.working.value = _paragraph(show.worked(self.step)._repr_html_())
@@ -109,8 +108,12 @@ class Practice:
         self._show_tally()
 
     def check(self) -> None:
-        right = [box.check() for box in self._asked]
-        if all(right) and self._counts:
+        key = replace(Key.of(self.problem.steps), labels={box.step.name: box.name for box in self._asked})
+        filled = [box for box in self._asked if box.entry.value.strip()]
+        findings = key.mark({box.step.name: read_answer(box.entry.value, box.step.answer) for box in filled})
+        for box in self._asked:
+            box.show(findings.get(box.step.name))
+        if [found.standing for found in findings.values()] == ["right"] * len(self._asked) and self._counts:
             self.solved, self._counts = self.solved + 1, False
         self._show_tally()
 
