@@ -43,7 +43,8 @@ SLIPS = [
     (1.85, "9.25", "too large by a whole factor"),
     (255.7143, "36.53", "too small by a whole factor"),
     (0.45918, "0.495", "Two digits"),
-    (8.8, "6.8", "one digit"),
+    (8.8, "7.8", "one digit"),
+    (0.25, "25", "looks like a percentage"),
     (4.16667, "4.18", "more decimals"),
     (301, "291", "not far off"),
     ({"A", "D", "E"}, "'AD'", "not complete"),
@@ -73,7 +74,16 @@ def test_a_slip_is_named_in_both_languages(right, written, words):
 
 @pytest.mark.parametrize(
     ("right", "written"),
-    [(2, "4"), (3, "9"), (0.5, "0.25"), (0.029, "0"), (0.62, "1"), ("yes", "'no'"), ("increase", "'decrease'")],
+    [
+        (2, "4"),
+        (3, "9"),
+        (0.5, "0.25"),
+        (0.029, "0"),
+        (0.62, "1"),
+        (31, "61"),
+        ("yes", "'no'"),
+        ("increase", "'decrease'"),
+    ],
 )
 def test_a_likely_coincidence_is_given_no_cause(right, written):
     assert verdict_on(right, written).diagnosis is None

@@ -196,8 +196,8 @@ def _rounding(value: Any, right: Any, tolerance: float) -> Slip | None:
     needed = decimals_needed(tolerance)
 
     def is_shortened(number: float, wanted: float) -> bool:
-        shorter = (short for n in range(needed) for short in (_rounded(wanted, n), cut(wanted, n)))
-        keeps_a_digit = abs(number - wanted) < (0.1 if number == round(number) else 0.4) * abs(wanted)
+        shorter = [*(_rounded(wanted, n) for n in range(needed)), *(cut(wanted, n) for n in range(1, needed))]
+        keeps_a_digit = abs(number - wanted) < (0.05 if number == round(number) else 0.4) * abs(wanted)
         return keeps_a_digit and any(abs(number - short) < 1e-9 for short in shorter)
 
     wrong = [pair for pair in _pairs(value, right) if not agrees(*pair, tolerance)]
@@ -239,8 +239,6 @@ _PART = N_("`{name}` is too small by a whole factor. Is there a division too man
 def _relations(wanted: Sequence[float]) -> Iterator[tuple[str, int, Callable[[float], float]]]:
     """What a slip does to a right number, the likeliest first, with how much more easily than usual luck does so."""
     are_shares = all(0 <= number <= 1 for number in wanted)
-    if all(abs(number) <= 1 for number in wanted):
-        yield _AS_A_PERCENTAGE, 1, partial(mul, 100)
     if all(0 <= number <= 100 for number in wanted) and not are_shares:
         yield _AS_A_SHARE, 1, partial(mul, 0.01)
     yield from ((_POINT, 1, partial(mul, 10**power)) for power in (1, -1, 2, -2, 3, -3))
@@ -266,6 +264,9 @@ def _relation(value: Any, right: Any, tolerance: float) -> Slip | None:
         return None
     if all(agrees(-number, wanted, tolerance) for number, wanted in wrong):
         return Slip(_(_SIGN), keeps_the_work=True)
+    as_shares = (0 <= wanted <= 1 and agrees(number / 100, wanted, tolerance) for number, wanted in pairs)
+    if all(as_shares) and max(number for number, _wanted in pairs) > 1:
+        return Slip(_(_AS_A_PERCENTAGE), keeps_the_work=True)
     odds = math.prod(_odds(*pair) for pair in set(wrong))
     for text, ease, change in _relations([wanted for _number, wanted in pairs]):
         if odds >= LEAST_ODDS * ease and all(_is_written(number, change(wanted)) for number, wanted in pairs):
@@ -313,7 +314,7 @@ def _near_miss(value: Any, right: Any, tolerance: float) -> Slip | None:
     if slip := _in_the_digits(number, wanted):
         return slip
     if abs(number - wanted) <= abs(wanted) / 10 or (_last_digit(wanted) == 1 == abs(number - wanted) and wanted > 2):
-        return Slip(_("`{name}` is not far off. Go through it term by term: is one missing, miscounted or miscopied?"))
+        return Slip(_("`{name}` is not far off. Go over your working: is something left out, miscounted or miscopied?"))
     return None
 
 
@@ -322,16 +323,22 @@ def _in_the_digits(number: float, wanted: float) -> Slip | None:
     written = f"{number:.{decimals}f}".replace(".", "")
     for shortened in (wanted, float(cut(wanted, decimals))):
         exact = f"{shortened:.{decimals}f}".replace(".", "")
-        significant = len(exact.lstrip("-0"))
-        if len(written) != len(exact) or significant < 2:
+        if len(written) != len(exact) or len(exact.lstrip("-0")) < 2:
             continue
         differing = [place for place in range(len(exact)) if written[place] != exact[place]]
         if len(differing) == 2 and differing[1] == differing[0] + 1 and sorted(written) == sorted(exact):
             return Slip(_("Two digits of `{name}` seem to be swapped. Compare it with what you have on paper."), True)
-        # Two short numbers often share a first digit, or a final 0 or 5, by chance.
-        if len(differing) == 1 and (significant > 2 or written[-1] == exact[-1] not in "05"):
+        if len(differing) == 1 and _is_a_stray_digit(written, exact, differing[0]):
             return Slip(_("Just one digit of `{name}` is wrong. Check your arithmetic, and what you copied."))
     return None
+
+
+def _is_a_stray_digit(written: str, exact: str, place: int) -> bool:
+    """Short numbers often share digits by chance, so a wrong first digit must look like a lost carry."""
+    if exact[:place].strip("-0"):
+        return len(exact.lstrip("-0")) > 2
+    is_a_carry = abs(ord(written[place]) - ord(exact[place])) == 1
+    return is_a_carry and bool(exact[place + 1 :].strip("0"))
 
 
 def _items(value: Any, right: Any, tolerance: float) -> Slip | None:
