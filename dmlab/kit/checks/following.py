@@ -14,7 +14,7 @@ from dmlab.kit.problems.problem import Rule
 # A wrong number is an attempt if it is within this factor of the right one.
 FACTOR_OF_AN_ATTEMPT = 3
 # In a list with hardly a right item, all must be within this one.
-FACTOR_OF_A_DRIFT = 1.25
+FACTOR_OF_A_DRIFT = 1.5
 # One item of a list may be anything up to this many times the largest right one.
 FACTOR_OF_A_STRAY = 10
 
@@ -102,7 +102,7 @@ def _are_in_scale(items: Sequence[Any], wanted: Sequence[Any]) -> bool:
 
 def is_flat(value: Any, right: Any) -> bool:
     """Whether it is one value over and over, where the right ones vary. That makes most later steps trivial."""
-    return len(set(leaves(value))) == 1 < len(set(leaves(right)))
+    return len(leaves(value)) > len(set(leaves(value))) == 1 < len(set(leaves(right)))
 
 
 def is_void(value: Any, right: Any) -> bool:

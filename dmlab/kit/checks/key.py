@@ -136,8 +136,8 @@ class _Marking:
             if not all(found.is_attempt for found in used.values()):
                 continue
             written, exact = ({n: getattr(found, form) for n, found in used.items()} for form in ("value", "exact"))
-            is_known = all(used[source].mistake for source in blamed)
-            if not is_known and following.is_flat([written[n] for n in blamed], [self.right[n] for n in blamed]):
+            slipped = [source for source, found in used.items() if found.standing == "wrong" and not found.mistake]
+            if following.is_flat([written[n] for n in slipped], [self.right[n] for n in slipped]):
                 continue
             # The student may have gone on from the values as written, or from those in the calculator.
             for values in [exact] if written == exact else [exact, written]:
