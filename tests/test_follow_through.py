@@ -150,7 +150,7 @@ def test_the_message_gives_the_credit_and_no_value():
     (_step, miscounted), (_step, transposed) = careless.confusion(problem.answers, **problem.data)
     verdict = exercise.judge({"student_id": "ada", **miscounted})
     assert (verdict.status, verdict.share, verdict.diagnosis.kind) == ("wrong", 0.75, "observation")
-    assert "`my_cost` follows correctly from your `my_counts`" in verdict.diagnosis.text
+    assert "`my_accuracy`, `my_rates`, `my_cost` follow from your earlier work" in verdict.diagnosis.text
     assert str(problem.answers["my_cost"]) not in str(verdict)
     verdict = exercise.judge({"student_id": "ada", **transposed})
     assert (verdict.share, verdict.mistake) == (0.75, "transposed")

@@ -23,12 +23,13 @@ SLIPS = [
     (4.5, "'four'", "should be a number"),
     ([[1.0, 2.0], [4.0, 3.0]], "[1, 2, 4, 3]", "brackets"),
     ([[1.0, 2.0], [4.0, 3.0]], "[[1, 4], [2, 3]]", "rows and its columns"),
-    ([3, 9, 4, 7], "[3, 4, 9, 7]", "Values 2 and 3 .* swapped"),
+    ([3, 9, 4, 7], "[3, 4, 9, 7]", "places 2 and 3 .* swapped"),
     ([3, 9, 4, 7], "[9, 7, 4, 3]", "another order"),
     ([0, 0, 1, 1, 0], "[1, 1, 0, 0, 1]", "other labels"),
-    ([3, 9, 4, 7], "[3, 9, 5, 7]", "only value 3 of 4"),
-    ([3, 9, 4, 7], "[3, 8, 5, 7]", "only values 2 and 3"),
-    ([1, 2, 5, 15, 52], "[1, 2, 6, 17, 60]", "goes wrong at value 3"),
+    ([3, 9, 4, 7], "[3, 9, 5, 7]", "only value number 3 of 4"),
+    ([3, 9, 4, 7], "[3, 8, 5, 7]", "only the values in places 2 and 3"),
+    ([0.6, 0.75], "[5 / 10, 5 / 7]", "a sum that they share"),
+    ([1, 2, 5, 15, 52], "[1, 2, 6, 17, 60]", "goes wrong at value number 3"),
     ([3, 9, 4, 7], "[4, 10, 5, 8]", "same amount"),
     ([-15.0, 0.0, 5.0], "[15, 0, 5]", "signs"),
     (0.2467, "-0.25", "signs"),
@@ -165,7 +166,7 @@ def test_practice_follows_through_and_names_slips():
         practice.check()
         return " ".join(box.verdict.value for box in practice.boxes)
 
-    assert re.search("Step 1</code>, only value 2 of 2.*Follows from your earlier values", said("6 4", "60 %"))
+    assert re.search("Step 1</code>, only value number 2 of 2.*Follows from your earlier values", said("6 4", "60 %"))
     assert re.search("half the rows.*looks like a percentage", said("3, 1", "75"))
     assert practice.solved == 0
     assert said("6, 2", "75 %").count("✓ Right") == 2

@@ -63,12 +63,14 @@ class ByHand(Exercise):
 
 
 def _credit(followed: Findings) -> str:
-    redo = ngettext(
-        "Work it out again once the error is corrected.",
-        "Work them out again once the error is corrected.",
+    text = ngettext(
+        "{names} follows from your earlier work, so it earns its points: an error is charged only once. "
+        "Work it out again after your correction.",
+        "{names} follow from your earlier work, so they earn their points: an error is charged only once. "
+        "Work them out again after your correction.",
         len(followed),
     )
-    return " ".join([*(found.remark for found in followed.values()), redo])
+    return text.format(names=listed([*followed]))
 
 
 def _diagnosis(wrong: Findings, followed: Findings) -> Diagnosis | None:
@@ -77,8 +79,7 @@ def _diagnosis(wrong: Findings, followed: Findings) -> Diagnosis | None:
     if known := [cause for cause in causes if cause.kind == "mistake"]:
         return known[0]
     if followed:  # which places the slip, even one of no recognised kind
-        remarks = [found.remark for found in [next(iter(wrong.values())), *followed.values()]]
-        return Diagnosis("observation", " ".join(remarks))
+        return Diagnosis("observation", f"{next(iter(wrong.values())).remark} {_credit(followed)}")
     return causes[0] if causes else None
 
 

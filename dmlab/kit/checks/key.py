@@ -96,18 +96,18 @@ class _Marking:
         if self._is(name, right):
             return Finding("right", value, right)
         mistake, consequences = self._known_mistake(name), list(self._consequences(name))
-        for consequence, blamed in consequences:
-            if self._is(name, consequence) and blamed:
-                return Finding("follows", value, consequence, self._credit(name, blamed))
+        for consequence, after_an_error in consequences:
+            if self._is(name, consequence) and after_an_error:
+                return Finding("follows", value, consequence)
             if self._is(name, consequence) and not mistake:  # it only differs by the rounding of right values
                 return Finding("right", value, right)
         if not mistake:
-            return self._slip(name, [right, *(consequence for consequence, blamed in consequences if blamed)])
+            return self._slip(
+                name, [right, *(consequence for consequence, after_an_error in consequences if after_an_error)]
+            )
         exact = standard(mistake.value[name])
-        if first := self._first_made(mistake):
-            remark = _("`{name}` carries on the mistake in `{first}`, which costs points only once.")
-            remark = remark.format(name=self._label(name), first=self._label(first))
-            return Finding("follows", value, exact, remark)
+        if self._is_already_charged(mistake):
+            return Finding("follows", value, exact)
         return Finding("wrong", value, exact, mistake.diagnosis.text, mistake.diagnosis, mistake=mistake)
 
     def _known_mistake(self, name: str) -> Mistake | None:
@@ -123,16 +123,16 @@ class _Marking:
         ]
         return max(fitting, key=lambda mistake: (len(written(mistake)), -len(mistake.value)), default=None)
 
-    def _first_made(self, mistake: Mistake) -> str:
-        """The earlier step that already shows this mistake: one declared for it with the same message."""
-        made = ((name, found.mistake) for name, found in self.findings.items() if found.mistake)
-        return next((name for name, known in made if known is not mistake and known.message == mistake.message), "")
+    def _is_already_charged(self, mistake: Mistake) -> bool:
+        """Whether an earlier value shows this mistake: one declared for it with the same message."""
+        made = (found.mistake for found in self.findings.values() if found.mistake)
+        return any(known is not mistake and known.message == mistake.message for known in made)
 
-    def _consequences(self, name: str) -> Iterator[tuple[Any, list[str]]]:
-        """Each value that follows from the student's earlier ones, with those of them that are not right."""
+    def _consequences(self, name: str) -> Iterator[tuple[Any, bool]]:
+        """Each value that follows from the student's earlier ones, and whether one of those is not right."""
         for rule in self.key.rules.get(name, ()):
             used = {source: self.findings[source] for source in following.sources(rule) if source in self.findings}
-            blamed = [source for source, found in used.items() if found.standing != "right"]
+            after_an_error = any(found.standing != "right" for found in used.values())
             if not all(found.is_attempt for found in used.values()):
                 continue
             written, exact = ({n: getattr(found, form) for n, found in used.items()} for form in ("value", "exact"))
@@ -144,11 +144,7 @@ class _Marking:
                 outcome = following.apply(rule, self.right | values, self.right)
                 consequence = following.result(outcome, self.right[name])
                 if consequence is not None and not following.is_void(consequence, self.right[name]):
-                    yield consequence, blamed
-
-    def _credit(self, name: str, blamed: list[str]) -> str:
-        text = _("`{name}` follows correctly from your {earlier}, so it earns its points.")
-        return text.format(name=self._label(name), earlier=listed([*map(self._label, blamed)]))
+                    yield consequence, after_an_error
 
     def _slip(self, name: str, targets: list[Any]) -> Finding:
         """`targets` are the right value, then those that the student's earlier values lead to."""

@@ -155,7 +155,9 @@ def _order(value: Any, right: Any, tolerance: float) -> Slip | None:
     if not _is_reordering([value[place] for place in wrong], [right[place] for place in wrong], tolerance):
         return None
     if len(wrong) == 2:
-        text = _("Values {first} and {second} of `{name}` seem to be swapped. Check the order that is asked for.")
+        text = _(
+            "In `{name}`, the values in places {first} and {second} seem to be swapped. Check the order that is asked for."
+        )
         return Slip(text.format(name=NAME, first=wrong[0] + 1, second=wrong[1] + 1), keeps_the_work=True)
     if 2 * len(set(map(repr, right))) <= len(right):  # among a few labels, this happens by chance
         return None
@@ -347,14 +349,19 @@ def _items(value: Any, right: Any, tolerance: float) -> Slip | None:
         return None
     wrong = _wrong_places(value, right, tolerance)
     if len(wrong) == 1:
-        text = _("In `{name}`, only value {place} of {count} is wrong. Work that one out again.")
+        text = _("In `{name}`, only value number {place} of {count} is wrong. Work that one out again.")
         if is_collection(right[0]):
             text = _("In `{name}`, only row {place} of {count} is wrong. Work that one out again.")
         return Slip(text.format(name=NAME, place=wrong[0] + 1, count=len(right)))
     if len(wrong) == 2 < len(right):
-        text = _("In `{name}`, only values {first} and {second} are wrong. Look for a slip that affects both.")
+        text = _(
+            "In `{name}`, only the values in places {first} and {second} are wrong. Look for a slip that affects both."
+        )
         return Slip(text.format(name=NAME, first=wrong[0] + 1, second=wrong[1] + 1))
     if len(wrong) > 2 and wrong[0] > 1 and len(wrong) == len(right) - wrong[0]:
-        text = _("`{name}` goes wrong at value {place}, and stays wrong. One slip there may explain the rest.")
+        text = _("`{name}` goes wrong at value number {place}, and stays wrong. One slip there may explain the rest.")
         return Slip(text.format(name=NAME, place=wrong[0] + 1))
+    pairs = _pairs(value, right)
+    if pairs and all(abs(number - wanted) <= abs(wanted) / 5 + tolerance for number, wanted in pairs):
+        return Slip(_("The values of `{name}` are not far off. Is there a slip in a count or a sum that they share?"))
     return None
