@@ -63,3 +63,13 @@ def test_students_get_no_answer_and_solutions_no_image(chapter):
 def test_the_ids_that_gradebooks_store_never_change():
     for chapter, *names in map(str.split, (ROOT / "tests" / "released_ids.txt").read_text().splitlines()):
         assert set(names) <= {found.id for found in student(chapter).cells}, chapter
+
+
+@pytest.mark.parametrize(
+    ("chapter", "step"), [("01_bell", "add_item"), ("06_trees", "stump"), ("07_evaluation", "deal")]
+)
+def test_a_first_step_has_a_stub_and_a_check_but_no_points(chapter, step):
+    answer, check = (cell(student(chapter), name) for name in (step, f"{step}-1"))
+    assert "raise NotImplementedError()" in answer.source
+    assert check.source == f'chapter.check("{step}")'
+    assert not (is_grade(answer) or is_grade(check))

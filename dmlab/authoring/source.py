@@ -8,6 +8,7 @@ from nbformat import NotebookNode
 
 from dmlab.errors import InputError
 from dmlab.grading.release.wiring import wire
+from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import role
 from dmlab.kit.checks.calls import CHECK_SUFFIX, PUBLIC_SEED
 from dmlab.kit.checks.personal import PERSONAL
@@ -43,7 +44,9 @@ def solution_notebook(source: Path) -> NotebookNode:
         graded = wire(notebook, chapter, exercises, PUBLIC_SEED)
     except InputError as error:
         raise InputError(f"{chapter}: {error}") from None
-    if missing := [name for name in exercises if name not in (*graded, PERSONAL)]:  # a chapter may leave that one out
+    # A first step is checked in an ordinary cell, and a chapter may leave the personal exercise out.
+    checked = {PERSONAL, *(analyse(cell.source).exercise for cell in notebook.cells if cell.cell_type == "code")}
+    if missing := [name for name in exercises if name not in checked]:
         raise InputError(f"{chapter}: {missing[0]} needs a solution cell and a grade cell {missing[0]}{CHECK_SUFFIX}.")
     for cell in notebook.cells:
         if role(cell) == "check" and cell.id.removesuffix(CHECK_SUFFIX) not in graded:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import combinations, count, permutations
+from itertools import chain, combinations, count, permutations
 from typing import Any
 
 import numpy as np
@@ -232,7 +232,7 @@ stirling = Coding(
     edges={
         N_("no objects and no blocks"): {"n": 0, "k": 0},
         N_("objects but no blocks"): {"n": 3, "k": 0},
-        N_("more blocks than objects"): {"n": 2, "k": 3},
+        N_("more blocks than objects"): {"n": 0, "k": 2},
     },
     generate=_sizes,
     finished=READY_MADE,
@@ -327,8 +327,64 @@ def _tidy(found: Any) -> list[Any]:
 
 
 def _items(rng: np.random.RandomState) -> dict[str, Any]:
-    pool = list("abcdefgh") if rng.rand() < 0.5 else list(range(1, 21))
-    return {"items": rng.permutation(pool)[: rng.randint(2, 6)].tolist()}
+    pool = list("abcdefgh") if rng.rand() < 0.5 else list(range(6))
+    return {"items": rng.permutation(pool)[: rng.choice([2, 3, 4, 5, 5])].tolist()}
+
+
+def _with_newcomer(blocks: list[list[Any]], item: Any) -> list[Any]:
+    """Of all the partitions of the items, those that give `blocks` back when the newcomer leaves."""
+
+    def without_item(partition: list[list[Any]]) -> list[list[Any]]:
+        return [[other for other in block if other != item] for block in partition if block != [item]]
+
+    everyone = library.partitions([*chain(*blocks), item])
+    return [partition for partition in everyone if _tidy([without_item(partition)]) == _tidy([blocks])]
+
+
+def _partition_and_newcomer(rng: np.random.RandomState) -> dict[str, Any]:
+    item, *others = _items(rng)["items"]
+    labels = rng.randint(len(others), size=len(others))
+    return {"blocks": [np.array(others)[labels == label].tolist() for label in np.unique(labels)], "item": item}
+
+
+def _same_partitions(given: Any, expected: Any) -> bool:
+    return _tidy(given) == _tidy(expected)
+
+
+add_item = Coding(
+    "add_item",
+    _with_newcomer,
+    example={"blocks": [["a"], ["b"]], "item": "c"},
+    edges={
+        N_("no blocks"): {"blocks": [], "item": "a"},
+        N_("four blocks"): {"blocks": [["a"], ["b", "c"], ["d"], ["e"]], "item": "f"},
+    },
+    generate=_partition_and_newcomer,
+    same=_same_partitions,
+    finished=READY_MADE,
+    hints=[
+        N_("Make one new partition for each position `j` in `blocks`, and a last one in which the item stays alone."),
+        N_("Joining block `j` without changing `blocks`: `blocks[:j] + [blocks[j] + [item]] + blocks[j + 1:]`."),
+    ],
+)
+
+
+@add_item.mistake(N_("One partition is missing: the newcomer may also stay alone, in a block of its own."))
+def never_alone(blocks: list[list[Any]], item: Any) -> Any:
+    return [partition for partition in _with_newcomer(blocks, item) if [item] not in partition]
+
+
+@add_item.mistake(N_("You keep only the block that the newcomer joins. Each partition needs the other blocks too."))
+def other_blocks_lost(blocks: list[list[Any]], item: Any) -> Any:
+    return [*([[*block, item]] for block in blocks), [*blocks, [item]]]
+
+
+@add_item.mistake(
+    N_("The newcomer ends up in every block: `append` changes a list that your partitions share. Use `+`.")
+)
+def blocks_shared(blocks: list[list[Any]], item: Any) -> Any:
+    spoilt = [[*block, item] for block in blocks]
+    return [*[spoilt] * len(blocks), [*spoilt, [item]]]
 
 
 partitions = Coding(
@@ -337,9 +393,11 @@ partitions = Coding(
     example={"items": list("abcd")},
     edges={N_("one item"): {"items": ["a"]}, N_("no items"): {"items": []}},
     generate=_items,
-    same=lambda given, expected: _tidy(given) == _tidy(expected),
+    same=_same_partitions,
+    uses=[add_item],
     finished=READY_MADE,
     endless=N_("Are you appending to the list that your loop is running through?"),
+    draws=10,
     hints=[
         N_("Start from `[[]]`, the partitions of nothing. Add the items one by one, making a new list each time."),
         N_("A partition with k blocks gives k + 1 new ones: the item joins block 0, or block 1, …, or stays alone."),

@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist, pdist
 
 from dmlab import data
 from dmlab.data.hierarchies import shops
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, same_partition
 from dmlab.locale import N_
 from dmlab.methods.cah import CAH, cluster_gaps
@@ -233,8 +234,11 @@ def bridge_chosen() -> dict[str, Any]:
 
 
 def _two_clusters(rng: np.random.RandomState) -> dict[str, Any]:
-    columns = rng.randint(2, 4)
-    return {name: rng.randint(-9, 10, (rng.randint(2, 6), columns)) for name in "AB"}
+    columns = rng.randint(1, 5)
+    A, B = (rng.randint(-9, 10, (rng.randint(2, 6), columns)) for _cluster in "AB")
+    if rng.rand() < 0.6:  # two rows of a table may be equal
+        B[0] = A[0]
+    return {"A": A, "B": B}
 
 
 CORNER, FAR_SIDE = np.array([[0, 0]]), np.array([[3, 4], [6, 8], [5, 12]])
@@ -248,8 +252,8 @@ linkage_distance = Coding(
         N_("average linkage"): {"A": LEFT, "B": MIDDLE, "method": "average"},
         N_("a cluster of one point, in the plane"): {"A": CORNER, "B": FAR_SIDE, "method": "average"},
     },
-    generate=lambda rng: {**_two_clusters(rng), "method": METHODS[rng.randint(3)]},
-    draws=12,
+    generate=in_any_unit(lambda rng: {**_two_clusters(rng), "method": METHODS[rng.randint(3)]}, "A", "B", huge=True),
+    draws=20,
     allowed=BUILDING_BLOCKS,
     hints=[
         N_("All three linkages start from the same table: the distance from each point of `A` to each point of `B`."),
@@ -312,10 +316,11 @@ closest_pair = Coding(
         },
         N_("only two clusters"): {"clusters": [LEFT, RIGHT], "method": "average"},
     },
-    generate=_untied_clusters,
+    generate=in_any_unit(_untied_clusters, "clusters", huge=True),
     accepts=lambda pair, clusters, method: sorted(pair) == _first_pair(_table(clusters, method)),
     uses=[linkage_distance],
     allowed=BUILDING_BLOCKS,
+    draws=20,
     hints=[
         N_("Try every pair of different clusters, and remember the smallest distance so far along with its pair."),
         N_("With `for i in range(len(clusters))`, the loop `for j in range(i + 1, len(clusters))` meets each once."),
@@ -366,7 +371,7 @@ merge_heights = Coding(
         N_("average linkage"): {"X": np.array([[0], [11], [1], [4]]), "method": "average"},
         N_("only two rows"): {"X": np.array([[0, 0], [3, 4]]), "method": "complete"},
     },
-    generate=_untied_points,
+    generate=in_any_unit(_untied_points, "X", huge=True),
     uses=[linkage_distance, closest_pair],
     allowed=BUILDING_BLOCKS,
     endless=N_("Does the list of clusters get shorter at each merge? Both old clusters must leave it."),
@@ -402,8 +407,8 @@ ward_cost = Coding(
     "ward_cost",
     _ward_cost,
     example={"A": LEFT, "B": MIDDLE},
-    edges={N_("a cluster of one point, in the plane"): {"A": CORNER, "B": FAR_SIDE[:2]}},
-    generate=_two_clusters,
+    edges={N_("a cluster of one point, in the plane"): {"A": CORNER, "B": np.array([[3, 4], [6, 5]])}},
+    generate=in_any_unit(_two_clusters, "A", "B"),
     allowed=BUILDING_BLOCKS,
     hints=[
         N_("You need the two sizes, `len(A)` and `len(B)`, and the two centres."),

@@ -147,7 +147,8 @@ def final_totals() -> dict[str, Any]:
 
 
 def _days(rng: np.random.RandomState, shape: Any) -> np.ndarray:
-    return rng.randint(1, 60, shape) / 2 * (rng.uniform(size=shape) < 0.5)
+    """Half are dry, and many of the others lie on or beside a threshold."""
+    return rng.choice([0.5, 1, 1.5, 4, 9.5, 10, 10.5, 17, 28.5], shape) * (rng.uniform(size=shape) < 0.5)
 
 
 def _three(rain: np.ndarray, peak_mm: float = PEAK_MM) -> tuple[np.ndarray, ...]:
@@ -160,7 +161,7 @@ rain_features = Coding(
     example={"rain": TEN_DAYS.reshape(2, 5)},
     edges={
         N_("a day of exactly 10 mm"): {"rain": np.array([[10, 11, 0], [14, 20, 12]])},
-        N_("a season without a peak"): {"rain": np.array([[0, 4, 2], [15, 0, 1]])},
+        N_("a season without a peak"): {"rain": np.array([[0, 4, 2], [15, 0, 1], [0, 0, 0]])},
     },
     generate=lambda rng: {"rain": _days(rng, (rng.randint(2, 5), rng.randint(5, 9)))},
     returns=tuple(THREE),
@@ -239,7 +240,7 @@ pair_agreement = Coding(
     "pair_agreement",
     rand_score,
     example={"a": np.array([0, 0, 1, 1]), "b": np.array([0, 0, 0, 1])},
-    edges={N_("the same clusters under other numbers"): {"a": np.array([0, 0, 1, 2]), "b": np.array([2, 2, 0, 1])}},
+    edges={N_("the same clusters under other numbers"): {"a": np.array([0, 0, 1, 2]), "b": np.array([7, 7, 0, 1])}},
     generate=_two_labellings,
     finished=("sklearn.metrics.cluster.",),
     hints=[
@@ -280,8 +281,11 @@ study_group = Coding(
         N_("exactly 6 peaks"): {"index": 70, "peaks": 6},
         N_("a low index with many peaks"): {"index": 15, "peaks": 8},
     },
-    generate=lambda rng: {"index": rng.randint(100, 650) / 10, "peaks": rng.randint(2, 11)},
-    draws=30,
+    generate=lambda rng: {
+        "index": float(rng.choice([28, 45]) + rng.choice([-9.5, -0.5, 0, 0.25, 1, 8.5])),
+        "peaks": int(rng.choice([0, 5, 6, 6, 7, 7, 10])),
+    },
+    draws=60,
     hints=[
         N_("The table is a tree. Ask first whether `index <= 45`, then about `peaks` on each side."),
         N_("The threshold 28 only matters when the index is at most 45 and there are at most 6 peaks."),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import zscore
 
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close
 from dmlab.locale import N_
 from dmlab.methods.distances import distances, encode
@@ -287,7 +288,7 @@ distance_matrix = Coding(
         N_("a distance that is not whole"): {"X": np.array([[0, 1, 5], [1, 2, 5]])},
         N_("one column"): {"X": VISITS},
     },
-    generate=_table,
+    generate=in_any_unit(_table, "X", whole=True),
     uses=[euclidean, manhattan],
     finished=READY_MADE,
     hints=[
@@ -327,7 +328,7 @@ standardise = Coding(
     zscore,
     example={"X": CLIENTS},
     edges={N_("a square table"): {"X": np.array([[1, 30], [5, 10]])}},
-    generate=_table,
+    generate=in_any_unit(_table, "X", whole=True),
     accepts=lambda result, X: close(result, zscore(X, ddof=1).tolist()),
     finished=("scipy.stats._stats_py.z", "sklearn.preprocessing."),
     hints=[

@@ -7,13 +7,13 @@ import numpy as np
 from sklearn import metrics
 
 from dmlab import data
-from dmlab.exercises.evaluation_code import confusion_matrix, cross_validate, refuse, stratified_folds
+from dmlab.exercises.evaluation_code import confusion_matrix, cross_validate, deal, refuse, stratified_folds
 from dmlab.kit import Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.evaluation import Fold, accuracy, bayes_factors, hold_out, split_loans
 from dmlab.methods.trees import DecisionTree
 
-__all__ = ["confusion_matrix", "cross_validate", "refuse", "stratified_folds"]
+__all__ = ["confusion_matrix", "cross_validate", "deal", "refuse", "stratified_folds"]
 
 DAYS, PLAY = data.weather().drop(columns="play"), data.weather()["play"]
 THREE_FOLDS = [range(5), range(5, 10), range(10, 14)]

@@ -16,6 +16,39 @@ FINISHED = ("sklearn.metrics.", "sklearn.model_selection.")
 Classify = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 
+def _places(order: np.ndarray) -> np.ndarray:
+    """Where each row stands in the line."""
+    return np.argsort(order)
+
+
+deal = Coding(
+    "deal",
+    lambda order, n_folds: np.resize(np.arange(n_folds), len(order))[_places(order)],
+    example={"order": np.array([1, 4, 0, 2, 3]), "n_folds": 3},
+    edges={N_("rows that are already in order"): {"order": np.arange(5), "n_folds": 2}},
+    generate=lambda rng: {"order": rng.permutation(rng.randint(4, 11)), "n_folds": rng.randint(2, 5)},
+    hints=[
+        N_("Make an array with one entry per row. `for place, row in enumerate(order)` then goes along the line."),
+        N_("`place % n_folds`, the remainder of the division, counts 0, 1, … and starts again. Store it at `row`."),
+    ],
+)
+
+
+@deal.mistake(N_("You give the folds in the order of the line. Store each one at the number of its row."))
+def in_line_order(order: np.ndarray, n_folds: int) -> Any:
+    return np.arange(len(order)) % n_folds
+
+
+@deal.mistake(N_("You work out the fold from the row's number. It depends on the row's place in the line."))
+def by_row_number(order: np.ndarray, n_folds: int) -> Any:
+    return order % n_folds
+
+
+@deal.mistake(N_("You give each fold several rows in a run. Deal one row at a time: use `%`, not `//`."))
+def in_runs(order: np.ndarray, n_folds: int) -> Any:
+    return _places(order) // n_folds
+
+
 def _stratified(labels: np.ndarray, n_folds: int) -> np.ndarray:
     folds = np.empty(len(labels), int)
     for number, (_training, test) in enumerate(StratifiedKFold(n_folds).split(labels, labels)):
@@ -32,7 +65,8 @@ def _evenly_dealt(folds: list[int], labels: np.ndarray, n_folds: int) -> bool:
 def _labels_to_deal(rng: np.random.RandomState) -> dict[str, Any]:
     n_folds = rng.randint(2, 5)
     sizes = rng.randint(n_folds, 3 * n_folds, rng.randint(2, 4))
-    return {"labels": rng.permutation(np.repeat(list("abc")[: len(sizes)], sizes)), "n_folds": n_folds}
+    classes = np.array(list("abc")) if rng.rand() < 0.5 else np.arange(3)
+    return {"labels": rng.permutation(np.repeat(classes[: len(sizes)], sizes)), "n_folds": n_folds}
 
 
 stratified_folds = Coding(
@@ -42,6 +76,7 @@ stratified_folds = Coding(
     edges={N_("classes that do not divide evenly"): {"labels": np.array(list("ababab")), "n_folds": 2}},
     generate=_labels_to_deal,
     accepts=_evenly_dealt,
+    uses=[deal],
     finished=FINISHED,
     hints=[
         N_("Deal the rows like cards: all those of one class, then carry on round the table with the next class."),
@@ -91,7 +126,7 @@ def _hits(X: np.ndarray, y: np.ndarray, folds: np.ndarray, classify: Classify, s
 def _table_in_folds(rng: np.random.RandomState) -> dict[str, Any]:
     n_folds = rng.randint(3, 5)
     n = n_folds * rng.randint(3, 5) + rng.randint(1, n_folds)
-    X, folds = rng.randint(3, size=(n, 1)), rng.permutation(n) % n_folds
+    X, folds = rng.randint(3, size=(n, rng.randint(1, 3))), rng.permutation(n) % n_folds
     y = np.where(rng.rand(n) < 0.2 + 0.3 * X[:, 0], "yes", "no")
     return {"X": X, "y": y, "folds": folds, "classify": majority_by_value}
 
@@ -144,7 +179,7 @@ def _matrix(actual: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.nda
 
 
 def _answers(rng: np.random.RandomState) -> dict[str, Any]:
-    n, n_classes = rng.randint(8, 16), rng.randint(2, 5)
+    n, n_classes = rng.choice([1, 2, 8, 12, 15]), rng.randint(1, 5)
     return {
         "actual": rng.randint(n_classes, size=n),
         "predicted": rng.randint(n_classes, size=n),
@@ -198,7 +233,7 @@ def _refused(risks: np.ndarray, cost_granted: float, cost_refused: float) -> np.
 
 
 def _risks(rng: np.random.RandomState) -> dict[str, Any]:
-    granted, refused = rng.choice(np.arange(1, 10), 2, replace=False).tolist()
+    granted, refused = (rng.choice(np.arange(1, 20), 2, replace=False) / 4).tolist()
     risks = rng.randint(1, 100, 10) / 100
     # The right threshold, and those that the known mistakes lead to.
     limits = [refused / (granted + refused), granted / (granted + refused), refused / granted, 0.5]

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close, same_partition, same_up_to_signs
 from dmlab.locale import N_
 from dmlab.methods.factors import Factors, factors, project, sign_labels
@@ -187,7 +188,7 @@ def _table(rng: np.random.RandomState) -> dict[str, Any]:
 
 
 def _covariance(X: np.ndarray) -> np.ndarray:
-    return np.cov(X, rowvar=False, bias=True)
+    return np.atleast_2d(np.cov(X, rowvar=False, bias=True))
 
 
 covariance = Coding(
@@ -195,7 +196,7 @@ covariance = Coding(
     _covariance,
     example={"X": MARKS},
     edges={N_("three columns"): {"X": THREE_COLUMNS}},
-    generate=_table,
+    generate=in_any_unit(_table, "X"),
     finished=("numpy.lib._function_base_impl.cov", "pandas.core.frame.DataFrame.cov", "sklearn.covariance."),
     hints=[
         N_("Start by subtracting `X.mean(axis=0)`, the centre, from every row."),
@@ -245,7 +246,7 @@ principal_axes = Coding(
     _axes,
     example={"X": MARKS},
     edges={N_("three columns"): {"X": THREE_COLUMNS}},
-    generate=_table,
+    generate=in_any_unit(_table, "X"),
     same=_same_axes,
     uses=[covariance],
     returns=("values", "vectors"),
@@ -304,7 +305,7 @@ pca = Coding(
     _coordinates,
     example={"X": MARKS, "q": 2},
     edges={N_("fewer axes than columns"): {"X": THREE_COLUMNS, "q": 2}},
-    generate=_table_and_count,
+    generate=in_any_unit(_table_and_count, "X"),
     same=same_up_to_signs,
     uses=[covariance, principal_axes],
     draws=5,

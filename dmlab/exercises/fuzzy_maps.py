@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import fuzzy
@@ -73,8 +74,8 @@ memberships = Coding(
     "memberships",
     _memberships,
     example={"X": X[1:3], "centres": START, "m": 2},
-    edges={N_("a point on a centre"): {"X": X[:3], "centres": START, "m": 2}},
-    generate=_points_off_the_centres,
+    edges={N_("a point on a centre"): {"X": X, "centres": START, "m": 2}},
+    generate=in_any_unit(_points_off_the_centres, "X", "centres"),
     allowed=("dmlab.methods.distances.",),
     hints=[
         N_("For one point `x`, the squared distances are `d2 = ((centres - x) ** 2).sum(axis=1)`."),
@@ -125,7 +126,7 @@ fuzzy_centres = Coding(
             "m": 3,
         }
     },
-    generate=_points_and_memberships,
+    generate=in_any_unit(_points_and_memberships, "X"),
     hints=[
         N_("Column `j` of `U ** m` holds the weight of each point for centre `j`."),
         N_("With those weights in `w`, the centre is `w @ X / w.sum()`. Make one for each column."),
@@ -220,8 +221,9 @@ def _best_unit(prototypes: np.ndarray, x: np.ndarray) -> tuple[int, int]:
 def _map_and_row(rng: np.random.RandomState) -> dict[str, Any]:
     """With no tie for the winner, under the right distance or the Manhattan one."""
     while True:
-        prototypes, x = rng.randint(20, size=(rng.randint(2, 4), rng.randint(2, 5), 2)) / 2, rng.randint(10, size=2)
-        tables = [np.sort(cdist([x], prototypes.reshape(-1, 2), metric)[0]) for metric in ("sqeuclidean", "cityblock")]
+        shape = rng.randint(2, 5), rng.randint(2, 5), rng.randint(2, 5)
+        prototypes, x = rng.randint(20, size=shape) / 2, rng.randint(10, size=shape[-1])
+        tables = [np.sort(cdist([x], np.concatenate(prototypes), metric)[0]) for metric in ("sqeuclidean", "cityblock")]
         if all(table[0] < table[1] for table in tables):
             return {"prototypes": prototypes, "x": x}
 
@@ -233,8 +235,9 @@ best_unit = Coding(
     _best_unit,
     example={"prototypes": CHAIN, "x": np.array([9])},
     edges={N_("a grid of two rows"): {"prototypes": GRID, "x": np.array([0, 0])}},
-    generate=_map_and_row,
+    generate=in_any_unit(_map_and_row, "prototypes", "x", huge=True),
     allowed=("dmlab.methods.distances.",),
+    draws=24,
     hints=[
         N_("`((prototypes - x) ** 2).sum(axis=2)` is a table of squared distances, with the shape of the grid."),
         N_("`argmin` counts the cells of a table row by row. `np.unravel_index(number, table.shape)` gives the pair."),
@@ -262,8 +265,13 @@ kohonen_step = Coding(
     _step,
     example={"prototypes": CHAIN, "x": np.array([18]), "rate": 0.5, "radius": 0.85},
     edges={N_("a grid of two rows"): {"prototypes": GRID, "x": np.array([0, 0]), "rate": 0.5, "radius": 1.5}},
-    generate=lambda rng: {**_map_and_row(rng), "rate": rng.randint(1, 9) / 10, "radius": rng.randint(3, 9) / 4},
+    generate=in_any_unit(
+        lambda rng: {**_map_and_row(rng), "rate": rng.randint(1, 9) / 10, "radius": rng.randint(3, 9) / 4},
+        "prototypes",
+        "x",
+    ),
     uses=[best_unit],
+    draws=16,
     hints=[
         N_("Find the winner `(a, b)` once, before anything moves. Then loop over every row `i` and column `j`."),
         N_("The squared distance on the grid is `(i - a) ** 2 + (j - b) ** 2`. It gives `h`."),

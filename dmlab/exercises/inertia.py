@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
@@ -199,10 +200,10 @@ def shares_swapped() -> dict[str, Any]:
 
 
 def _weighted_partition(rng: np.random.RandomState) -> dict[str, Any]:
-    k, n = rng.randint(2, 5), rng.randint(6, 12)
+    k, n = rng.randint(2, 5), rng.randint(4, 10)
     labels = rng.permutation(np.append(np.arange(k), rng.randint(k, size=n - k)))
     weights = (1 + rng.multinomial(20 - n, np.full(n, 1 / n))) / 20
-    return {"X": rng.randint(0, 20, (n, rng.randint(1, 4))), "labels": labels, "weights": weights}
+    return {"X": rng.randint(0, 20, (n, rng.randint(1, 6))), "labels": labels, "weights": weights}
 
 
 def _weighted_rows(rng: np.random.RandomState) -> dict[str, Any]:
@@ -218,7 +219,7 @@ centre = Coding(
         N_("points in the plane"): {"X": PLANE, "weights": PLANE_WEIGHTS},
         N_("weights that do not add up to 1"): {"X": X[5:], "weights": WEIGHTS[5:]},
     },
-    generate=_weighted_rows,
+    generate=in_any_unit(_weighted_rows, "X"),
     hints=[
         N_("Multiply each row by its weight, add the rows together, and divide by the sum of the weights."),
         N_("`weights @ X` does the first two steps at once."),
@@ -246,7 +247,7 @@ total_inertia = Coding(
     lambda X, weights: _whole(X, weights).total,
     example={"X": X, "weights": WEIGHTS},
     edges={N_("points in the plane"): {"X": PLANE, "weights": PLANE_WEIGHTS}},
-    generate=_weighted_rows,
+    generate=in_any_unit(_weighted_rows, "X"),
     uses=[centre],
     allowed=("dmlab.methods.distances.",),
     hints=[
@@ -289,7 +290,7 @@ PARTITION_CASES: dict[str, Any] = {
         N_("equal weights"): {"X": X, "labels": FIRST, "weights": np.full(len(X), 1 / len(X))},
         N_("a cluster of one point"): {"X": PLANE, "labels": np.array([1, 0, 1]), "weights": PLANE_WEIGHTS},
     },
-    "generate": _weighted_partition,
+    "generate": in_any_unit(_weighted_partition, "X"),
     "allowed": ("dmlab.methods.distances.",),
 }
 

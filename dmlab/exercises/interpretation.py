@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dmlab import data
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import interpretation as measures
@@ -174,9 +175,10 @@ silhouette = Coding(
             "i": 1,
         }
     },
-    generate=_points_and_row,
+    generate=in_any_unit(_points_and_row, "X", huge=True),
     finished=("sklearn.metrics.cluster._unsupervised.",),
     allowed=("dmlab.methods.distances.",),
+    draws=16,
     hints=[
         N_("Start with the distances from row `i` to every row: `d = np.linalg.norm(X - X[i], axis=1)`."),
         N_("`d[labels == j]` holds the distances to cluster `j`. In the row's own, one is a 0 that must not count."),
@@ -279,7 +281,7 @@ def _link(values: np.ndarray, labels: np.ndarray) -> measures.Link:
 
 def _values_and_labels(rng: np.random.RandomState) -> dict[str, Any]:
     labels = _labels(rng, rng.randint(2, 5))
-    return {"values": 18 + rng.choice(60, len(labels), replace=False), "labels": labels}
+    return {"values": rng.permutation(np.append(rng.randint(20, size=len(labels) - 1), 25)), "labels": labels}
 
 
 eta_squared = Coding(
@@ -287,7 +289,8 @@ eta_squared = Coding(
     lambda values, labels: _link(values, labels).effect,
     example={"values": X[:, 0], "labels": LABELS},
     edges={N_("clusters with the same mean"): {"values": np.array([1, 9, 4, 5, 6]), "labels": LABELS[:5]}},
-    generate=_values_and_labels,
+    generate=in_any_unit(_values_and_labels, "values"),
+    draws=12,
     hints=[
         N_("T is the sum of the squared gaps between the values and their overall mean."),
         N_("For B, each cluster adds its size times the squared gap between its mean and the overall mean."),
@@ -330,7 +333,8 @@ v_test = Coding(
     _v_test,
     example={"values": X[:, 0], "members": LABELS == 2},
     edges={N_("a cluster below the mean"): {"values": X[:, 0], "members": LABELS == 0}},
-    generate=_values_and_members,
+    generate=in_any_unit(_values_and_members, "values"),
+    draws=12,
     hints=[
         N_("The cluster's values are `values[members]`, and its size is `members.sum()`."),
         N_("σ² is `values.var()`, over all the rows. Compute what lies under the square root first."),

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dmlab import data
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close, same_partition
 from dmlab.locale import N_
 from dmlab.methods.inertia import inertia
@@ -184,8 +185,8 @@ def _points_and_centres(rng: np.random.RandomState) -> dict[str, Any]:
     # The coordinates are halves, which floats hold exactly. Equal distances then stay equal in any answer.
     columns = rng.randint(2, 4)
     return {
-        "X": rng.randint(-18, 19, (rng.randint(5, 25), columns)) / 2,
-        "centres": rng.randint(-12, 13, (rng.randint(2, 5), columns)) / 2,
+        "X": rng.randint(-18, 19, (rng.randint(2, 16), columns)) / 2,
+        "centres": rng.randint(-12, 13, (rng.randint(2, 7), columns)) / 2,
     }
 
 
@@ -201,10 +202,10 @@ assign = Coding(
     nearest_centre,
     example={"X": X, "centres": START},
     edges={
-        N_("points in the plane"): {"X": np.array([[0, 0], [4, 1]]), "centres": np.array([[3, 0], [2, 2], [9, 9]])},
+        N_("points in the plane"): {"X": np.array([[0, 0], [4, 1]]), "centres": np.array([[0, 9], [3, 0], [2, 2]])},
         N_("a tie"): {"X": np.array([[1], [3], [6]]), "centres": np.array([[2], [4]])},
     },
-    generate=_points_and_centres,
+    generate=in_any_unit(_points_and_centres, "X", "centres", huge=True),
     accepts=_any_nearest,
     finished=("sklearn.metrics.pairwise.pairwise_distances_argmin",),  # the prefix also covers argmin_min
     allowed=("dmlab.methods.distances.",),
@@ -247,7 +248,8 @@ def from_one(X: np.ndarray, centres: np.ndarray) -> Any:
 
 
 def _labelled_points(rng: np.random.RandomState) -> dict[str, Any]:
-    k, n = rng.randint(2, 5), rng.randint(5, 20)
+    k = rng.randint(2, 5)
+    n = k + rng.choice([0, 3, 6, 12])
     labels = rng.permutation(np.append(np.arange(k), rng.randint(k, size=n - k)))
     return {"X": rng.randint(0, 20, (n, rng.randint(1, 4))), "labels": labels, "k": k}
 
@@ -259,7 +261,7 @@ update_centres = Coding(
     edges={
         N_("a cluster of one point"): {"X": np.array([[9, 1], [2, 4], [5, 6]]), "labels": np.array([1, 0, 0]), "k": 2}
     },
-    generate=_labelled_points,
+    generate=in_any_unit(_labelled_points, "X", whole=True),
     hints=[
         N_("For each cluster number `j`, pick out the rows of `X` whose label is `j`, and average them."),
         N_("`X[labels == j]` holds the rows of cluster `j`. Its `.mean(axis=0)` averages each column."),
@@ -327,7 +329,7 @@ kmeans = Coding(
             "centres": np.array([[0.0], [4], [6], [8]]),  # needs 21 passes, to catch a loop that stops at ten
         },
     },
-    generate=_a_fair_run,
+    generate=in_any_unit(_a_fair_run, "X", "centres"),
     same=_same_clustering,
     uses=[assign, update_centres],
     returns=("labels", "centres"),
@@ -397,7 +399,7 @@ sum_of_squares = Coding(
             "centres": np.array([[3, 4], [4, 4]]),
         }
     },
-    generate=_points_labels_and_centres,
+    generate=in_any_unit(_points_labels_and_centres, "X", "centres"),
     hints=[
         N_("Each point contributes its squared distance to one centre: the one that its label names."),
         N_("`centres[labels]` has one row per point: that point's own centre. Subtract it from `X`."),

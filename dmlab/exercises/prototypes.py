@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
@@ -54,9 +55,13 @@ def old_medoid_left_out() -> dict[str, Any]:
 
 
 def _matrix_and_medoids(rng: np.random.RandomState) -> dict[str, Any]:
+    if rng.rand() < 0.3:  # a tiny table, with equal rows
+        n = rng.randint(2, 5)
+        points = 5 * rng.permutation(np.arange(n) % 2)[:, None]
+        return {"D": distances(points), "medoids": rng.choice(n, rng.randint(1, min(n, 3)), replace=False)}
     n = rng.randint(5, 9)
     points = np.column_stack([rng.choice(40, n, replace=False), rng.randint(20, size=n)])
-    return {"D": distances(points, metric="manhattan"), "medoids": rng.choice(n, rng.randint(2, 4), replace=False)}
+    return {"D": distances(points, metric="manhattan"), "medoids": rng.choice(n, rng.randint(1, 4), replace=False)}
 
 
 medoid_cost = Coding(
@@ -64,7 +69,8 @@ medoid_cost = Coding(
     total_distance,
     example={"D": D, "medoids": START},
     edges={N_("a single medoid"): {"D": D[:3, :3], "medoids": np.array([1])}},
-    generate=_matrix_and_medoids,
+    generate=in_any_unit(_matrix_and_medoids, lengths=("D",), huge=True),
+    draws=14,
     hints=[
         N_("Only the distances to the medoids matter: `D[:, medoids]` has a row per point and a column per medoid."),
         N_("Take the smallest value of each row, with `.min(axis=1)`, then add them up."),
@@ -110,14 +116,23 @@ def _trials(D: np.ndarray, medoids: np.ndarray) -> list[tuple[float, list[int]]]
     return [(total_distance(D, trial), trial.tolist()) for trial in trials]
 
 
+def _swap_at_an_end(rng: np.random.RandomState) -> dict[str, Any]:
+    """The row to swap in comes first or last, where a loop with wrong bounds misses it."""
+    case = _matrix_and_medoids(rng)
+    entering = max(set(_best_swap(**case)) - set(case["medoids"]), default=0)
+    shift = -entering - rng.randint(2)
+    return {"D": np.roll(case["D"], shift, axis=(0, 1)), "medoids": (case["medoids"] + shift) % len(case["D"])}
+
+
 best_swap = Coding(
     "best_swap",
     _best_swap,
     example={"D": D, "medoids": START},
     edges={N_("medoids that no swap improves"): {"D": D, "medoids": np.array([1, 5])}},
-    generate=_matrix_and_medoids,
+    generate=in_any_unit(_swap_at_an_end, lengths=("D",), huge=True),
     accepts=_as_good,
     uses=[medoid_cost],
+    draws=20,
     hints=[
         N_("Use two loops: one over the positions in `medoids`, and one over the rows that could take that place."),
         N_("Make each trial from a fresh copy: `trial = medoids.copy()`, then `trial[position] = row`."),
@@ -276,7 +291,7 @@ def _mixed(numbers: np.ndarray, words: np.ndarray, means: np.ndarray, modes: np.
 
 
 def _row_and_prototype(rng: np.random.RandomState) -> dict[str, Any]:
-    (numbers, means), (words, modes) = rng.randint(-6, 7, (2, rng.randint(1, 4))) / 2, _words(rng, (2, 3))
+    (numbers, means), (words, modes) = rng.randint(-4, 5, (2, rng.randint(1, 5))) / 2, _words(rng, (2, 3))
     return {"numbers": numbers, "words": words, "means": means, "modes": modes, "gamma": rng.randint(3, 9) / 2}
 
 
@@ -291,6 +306,7 @@ mixed_cost = Coding(
         "gamma": 1.5,
     },
     generate=_row_and_prototype,
+    draws=30,
     hints=[
         N_("There are two parts to add: one from `numbers` and `means`, the other from `words` and `modes`."),
         N_("`words != modes` is an array of `True` and `False`. Its `.sum()` counts the mismatches."),

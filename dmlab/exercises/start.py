@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.distances import distances
@@ -78,7 +79,7 @@ def axes_swapped() -> dict[str, Any]:
 
 
 def _table(rng: np.random.RandomState) -> np.ndarray:
-    return rng.randint(0, 20, (rng.randint(5, 9), rng.randint(2, 5)))
+    return rng.randint(0, 20, (rng.randint(3, 8), rng.randint(2, 6)))
 
 
 def _mean_row(X: np.ndarray) -> np.ndarray:
@@ -90,7 +91,7 @@ centred = Coding(
     lambda X: X - _mean_row(X),
     example={"X": X},
     edges={N_("a square table"): {"X": np.array([[1, 4], [2, 9]])}},
-    generate=lambda rng: {"X": _table(rng)},
+    generate=in_any_unit(lambda rng: {"X": _table(rng)}, "X", whole=True),
     finished=("sklearn.preprocessing.",),
     hints=[
         N_("First compute one mean per column. Which `axis` gives that?"),
@@ -144,7 +145,7 @@ group_mean = Coding(
     _group_mean,
     example={"X": X, "labels": np.array([0, 1, 0]), "j": 0},
     edges={N_("a group of one row"): {"X": X, "labels": np.array([0, 0, 1]), "j": 1}},
-    generate=_labelled_table,
+    generate=in_any_unit(_labelled_table, "X"),
     hints=[
         N_("Two steps: keep the rows whose label is `j`, then average each of their columns."),
         N_("`labels == j` is a mask. Put it between square brackets after `X`, then call `mean` with an `axis`."),
@@ -176,6 +177,12 @@ def _gaps(values: np.ndarray, target: float) -> np.ndarray:
     return distances(values[:, None], [[target]])[:, 0]
 
 
+def _values_and_target(rng: np.random.RandomState) -> dict[str, Any]:
+    """The target is one of the values, or nearer to one of them than to any other."""
+    values = rng.permutation(12)[: rng.randint(4, 9)]
+    return {"values": values, "target": rng.choice(values) + rng.choice([-0.25, 0, 0.25])}
+
+
 def _any_closest(place: Any, values: np.ndarray, target: float) -> bool:
     gaps = _gaps(values, target)
     return place in np.flatnonzero(gaps == gaps.min()).tolist()
@@ -186,7 +193,7 @@ closest = Coding(
     lambda values, target: _gaps(values, target).argmin(),
     example={"values": np.array([181, 217, 195, 230]), "target": 200},
     edges={N_("a tie"): {"values": np.array([1, 7, 9]), "target": 8}},
-    generate=lambda rng: {"values": rng.permutation(40)[: rng.randint(4, 9)], "target": rng.randint(5, 35) + 0.25},
+    generate=in_any_unit(_values_and_target, "values", "target", huge=True),
     accepts=_any_closest,
     hints=[
         N_("`values - target` gives all the differences at once. Their signs do not matter."),

@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from dmlab import data
 from dmlab.data.hierarchies import orders
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import condorcet
@@ -91,7 +92,7 @@ def gap_of_two() -> dict[str, Any]:
 def _scattered(rng: np.random.RandomState) -> dict[str, Any]:
     """Squared distances are whole and the radius ends in .5, so no point lies on a circle."""
     points = rng.randint(0, 12, (rng.randint(10, 22), 2))
-    return {"X": points, "eps": rng.randint(2, 4) + 0.5, "min_samples": rng.randint(3, 6)}
+    return {"X": points, "eps": rng.randint(2, 4) + 0.5, "min_samples": rng.randint(1, 6)}
 
 
 def _core(X: np.ndarray, eps: float, min_samples: int) -> np.ndarray:
@@ -103,7 +104,7 @@ core_points = Coding(
     _core,
     example={"X": X, "eps": 3, "min_samples": 3},
     edges={N_("a point at exactly `eps`"): {"X": np.array([[0, 0], [3, 4], [9, 9]]), "eps": 5, "min_samples": 2}},
-    generate=_scattered,
+    generate=in_any_unit(_scattered, "X", lengths=("eps",)),
     allowed=BUILDING_BLOCKS,
     hints=[
         N_("First decide, for each pair of points, whether they are neighbours. Then count along each row."),
@@ -161,11 +162,12 @@ grow_cluster = Coding(
         },
         N_("a second cluster"): {"X": X, "start": 5, "eps": 2, "min_samples": 2},
     },
-    generate=_with_a_start,
+    generate=in_any_unit(_with_a_start, "X", lengths=("eps",)),
     same=lambda given, expected: sorted(given) == sorted(expected),
     uses=[core_points],
     allowed=BUILDING_BLOCKS,
     endless=N_("Do you put a point back in the list to visit when it is already a member?"),
+    draws=16,
     hints=[
         N_("Keep a set of members and a list of points to visit. At first, both hold only `start`."),
         N_("Take a point `i` off the list. `np.flatnonzero(cdist(X, X)[i] <= eps)` gives its neighbours."),
@@ -277,7 +279,7 @@ differences = Coding(
     _differences,
     example={"D": GAPS, "stay": np.arange(6), "group": np.array([6])},
     edges={N_("only two who stay"): {"D": GAPS[:4, :4], "stay": np.array([3, 2]), "group": np.array([0, 1])}},
-    generate=_half_split,
+    generate=in_any_unit(_half_split, lengths=("D",)),
     hints=[
         N_("Treat one row `i` of `stay` at a time. You need two means, one over `stay` and one over `group`."),
         N_("`D[i, stay]` includes the distance from `i` to itself, which is 0. It may be added, but not counted."),
@@ -345,8 +347,9 @@ def _score(S: np.ndarray, labels: np.ndarray) -> float:
 
 
 def _ballot(rng: np.random.RandomState) -> dict[str, Any]:
-    n = rng.randint(5, 10)
-    return {"S": condorcet.similarities(rng.randint(2, size=(n, 5))).astype(int), "labels": rng.randint(3, size=n)}
+    n = rng.randint(3, 10)
+    labels = rng.randint(3, size=n) if rng.rand() < 0.8 else np.arange(n)
+    return {"S": condorcet.similarities(rng.randint(2, size=(n, 5))).astype(int), "labels": labels}
 
 
 condorcet_score = Coding(
@@ -355,6 +358,7 @@ condorcet_score = Coding(
     example={"S": VOTES, "labels": TWO_TABLES},
     edges={N_("a single cluster"): {"S": VOTES, "labels": np.zeros(5, dtype=int)}},
     generate=_ballot,
+    draws=16,
     hints=[
         N_("Go through the pairs of rows, and add `S[i, j]` when `labels[i] == labels[j]`."),
         N_("With `for i in range(len(S))`, the inner loop `for j in range(i + 1, len(S))` meets each pair once."),

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from dmlab import data
-from dmlab.exercises.trees_code import best_threshold, entropy, id3, information_gain
+from dmlab.exercises.trees_code import best_threshold, entropy, id3, information_gain, stump
 from dmlab.kit import Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import trees
 from dmlab.methods.trees import DecisionTree, Split
 
-__all__ = ["best_threshold", "entropy", "id3", "information_gain"]
+__all__ = ["best_threshold", "entropy", "id3", "information_gain", "stump"]
 
 DAYS, NUMERIC = data.weather().drop(columns="play"), data.weather(numeric=True).drop(columns="play")
 PLAY, SUNNY = data.weather()["play"], DAYS["outlook"] == "sunny"

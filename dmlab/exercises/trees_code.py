@@ -1,10 +1,14 @@
 """The exercises of 06_trees that are answered in code."""
 
+import statistics
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from dmlab import data
+from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding
 from dmlab.locale import N_
 from dmlab.methods import trees
@@ -19,12 +23,21 @@ FINISHED = (
     "sklearn.feature_selection.",
 )
 
+
+def _counts(rng: np.random.RandomState) -> dict[str, Any]:
+    empty_classes = [0] * rng.choice([0, 0, 3])
+    return {"counts": rng.permutation([*rng.randint(1, 30, rng.randint(1, 6)), *empty_classes])}
+
+
 entropy = Coding(
     "entropy",
     trees.entropy,
     example={"counts": np.array([9, 5])},
-    edges={N_("a count of zero"): {"counts": np.array([4, 0])}, N_("three classes"): {"counts": np.array([1, 1, 2])}},
-    generate=lambda rng: {"counts": rng.randint(1, 30, rng.randint(2, 6))},
+    edges={
+        N_("a count of zero"): {"counts": np.array([3, 0, 2])},
+        N_("three classes"): {"counts": np.array([1, 1, 2])},
+    },
+    generate=_counts,
     finished=FINISHED,
     hints=[
         N_("Divide the counts by their sum to get the shares. `np.log2` takes the logarithm of a whole array."),
@@ -121,9 +134,12 @@ best_threshold = Coding(
     example={"values": data.weather(numeric=True)["humidity"].to_numpy()[SUNNY], "labels": PLAY[SUNNY]},
     edges={
         N_("a repeated value"): {"values": np.array([3, 1, 1, 1, 6]), "labels": np.array(list("baabb"))},
-        N_("the last candidate"): {"values": np.array([0.5, 2.5, 1.0, 1.5]), "labels": np.array(list("abaa"))},
+        N_("the last candidate"): {
+            "values": np.array([0.5, 3, 1, 1.5, 3, 2, 3, 1.5]),
+            "labels": np.array(list("abbababa")),
+        },
     },
-    generate=_measures,
+    generate=in_any_unit(_measures, "values"),
     accepts=_any_best,
     uses=[information_gain],
     finished=FINISHED,
@@ -162,6 +178,61 @@ def sorted_alone(values: np.ndarray, labels: np.ndarray) -> Any:
 def repeats_kept(values: np.ndarray, labels: np.ndarray) -> Any:
     lower = on_a_value(values, labels)
     return lower if np.sum(values == lower) > 1 else trees.cuts(values, labels).best
+
+
+def _stump(X: np.ndarray, labels: np.ndarray, j: int, leaf: Callable[[list[str]], Any] = statistics.mode) -> Any:
+    return j, pd.Series(labels).groupby(X[:, j]).agg(lambda rows: leaf(rows.tolist())).to_dict()
+
+
+def _any_stump(tree: Any, X: np.ndarray, labels: np.ndarray, j: int) -> bool:
+    column, branches = tree
+    commonest = {value: statistics.multimode(labels[X[:, j] == value].tolist()) for value in X[:, j]}
+    return column == j and set(branches) == set(commonest) and all(branches[v] in commonest[v] for v in branches)
+
+
+def _table_and_column(rng: np.random.RandomState) -> dict[str, Any]:
+    """With no tie in any branch: a tie would blur the known mistakes."""
+    while True:
+        n, j = rng.randint(6, 12), rng.randint(3)
+        X, labels = rng.choice(LETTERS[:3], (n, 3)), rng.choice(["no", "yes", "maybe"][: rng.randint(2, 4)], n)
+        if all(len(statistics.multimode(labels[X[:, j] == value])) == 1 for value in X[:, j]):
+            return {"X": X, "labels": labels, "j": j}
+
+
+stump = Coding(
+    "stump",
+    _stump,
+    example={"X": TABLE, "labels": PLAY, "j": 0},
+    edges={
+        N_("a first row in the minority"): {
+            "X": np.array([["a", "c"], ["a", "c"], ["b", "c"], ["b", "d"]]),
+            "labels": np.array(["no", "yes", "yes", "no"]),
+            "j": 1,
+        }
+    },
+    generate=_table_and_column,
+    accepts=_any_stump,
+    draws=16,
+    hints=[
+        N_("Loop over `np.unique(X[:, j])`. The labels of the branch `value` are `labels[X[:, j] == value]`."),
+        N_("`np.unique(…, return_counts=True)` gives the classes and their counts. Take the class at the `argmax`."),
+    ],
+)
+
+
+@stump.mistake(N_("You return only the branches. A test is a pair: the number of its column, then the dictionary."))
+def branches_alone(X: np.ndarray, labels: np.ndarray, j: int) -> Any:
+    return _stump(X, labels, j)[1]
+
+
+@stump.mistake(N_("A mixed leaf gets the label of its first row. Give it the most frequent label."))
+def first_row(X: np.ndarray, labels: np.ndarray, j: int) -> Any:
+    return _stump(X, labels, j, lambda rows: rows[0])
+
+
+@stump.mistake(N_("Your leaves hold the position of the largest count. Give the label that is at this position."))
+def position_for_label(X: np.ndarray, labels: np.ndarray, j: int) -> Any:
+    return _stump(X, labels, j, lambda rows: sorted(set(rows)).index(statistics.mode(rows)))
 
 
 def _nested(X: np.ndarray, labels: np.ndarray, **options: Any) -> Any:
@@ -204,8 +275,9 @@ id3 = Coding(
     edges={
         N_("a single class"): {"X": np.array([["a"], ["b"]]), "labels": np.array(["no", "no"])},
         N_("equal rows of different classes"): {
-            "X": np.array([["a"], ["a"], ["a"], ["b"]]),
-            "labels": np.array(["no", "yes", "yes", "no"]),
+            # A leaf's most frequent label cannot be found by its place, among the rows or in the alphabet.
+            "X": np.array(list("aaaaaabbbb"))[:, None],
+            "labels": np.array(list("zxyyyzxzzy")),
         },
     },
     generate=_small_table,

@@ -46,7 +46,25 @@ RIGHT = {
             return sum(comb(n - 1, k) * bell(k) for k in range(n)) if n else 1
         """,
     ],
+    "add_item": [
+        """
+        def add_item(blocks, item):
+            return [[[item]] + blocks] + [[b + [item] if b is chosen else b for b in blocks] for chosen in blocks]
+        """,
+        """
+        import copy
+        def add_item(blocks, item):
+            for j in range(len(blocks) + 1):
+                new = copy.deepcopy(blocks) + [[]]
+                new[j].insert(0, item)
+                yield [block for block in new if block]
+        """,
+    ],
     "partitions": [
+        """
+        def partitions(items):
+            return [new for old in partitions(items[1:]) for new in add_item(old, items[0])] if items else [[]]
+        """,
         """
         def partitions(items):
             if not items:
@@ -105,6 +123,19 @@ WRONG = {
         import math
         def bell(n):
             return round(sum(m**n / math.factorial(m) for m in range(100)) / math.e)
+        """,
+    },
+    "add_item": {
+        "never_alone": "def add_item(p, x): return [p[:j] + [p[j] + [x]] + p[j + 1:] for j in range(len(p))]",
+        "other_blocks_lost": "def add_item(p, x): return [[block + [x]] for block in p] + [p + [[x]]]",
+        "blocks_shared": """
+        def add_item(blocks, item):
+            found = []
+            for j in range(len(blocks)):
+                new = blocks.copy()
+                new[j].append(item)
+                found.append(new)
+            return found + [blocks + [[item]]]
         """,
     },
     "partitions": {

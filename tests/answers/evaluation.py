@@ -27,7 +27,18 @@ RIGHT = {
     ],
     "break_even": ["limit = 0.17", "limit = 0.16"],
     "sorted_rows": ["iris_accuracy = 0.0", "iris_accuracy = 0 / 150"],
+    "deal": [
+        "def deal(order, k): return [list(order).index(row) % k for row in range(len(order))]",
+        """
+        def deal(order, k):
+            folds = np.empty(len(order))
+            for fold in range(k):
+                folds[order[fold::k]] = fold
+            return folds
+        """,
+    ],
     "stratified_folds": [
+        "def stratified_folds(labels, n_folds): return deal(np.argsort(labels), n_folds)",
         """
         def stratified_folds(labels, k):
             folds, dealt = [None] * len(labels), 0
@@ -75,6 +86,10 @@ WRONG = {
     "price_of_a_leaf": {"cost_for_leaves": "leaves_at_4 = 176"},
     "ten_folds": {"mean_of_folds": "percent_right = 70", "cut_then_subtracted": "percent_wrong = 28.58"},
     "naive_bayes": {"not_normalised": "probability_no = 0.0206"},
+    "deal": {
+        "in_line_order": "def deal(order, k): return [place % k for place, row in enumerate(order)]",
+        "by_row_number": "def deal(order, k): return [row % k for row in order]",
+    },
     "stratified_folds": {
         "classes_ignored": "def stratified_folds(labels, k): return [i % k for i in range(len(labels))]",
         "order_taken_for_places": "def stratified_folds(labels, k): return np.argsort(labels, stable=True) % k",

@@ -65,6 +65,19 @@ RIGHT = {
             return values[i - 1 : i + 1].mean()
         """,
     ],
+    "stump": [
+        """
+        def stump(X, labels, j):
+            seen = {}
+            for row, label in zip(X, labels):
+                seen.setdefault(row[j], []).append(label)
+            return [j, {value: max(found, key=found.count) for value, found in seen.items()}]
+        """,
+        """
+        import pandas as pd
+        def stump(X, labels, j): return j, pd.crosstab(X[:, j], labels).idxmax(axis=1).to_dict()
+        """,
+    ],
     "id3": [
         """
         def id3(X, labels):
@@ -127,6 +140,13 @@ WRONG = {
         "on_a_value": _THRESHOLD.format("candidates = np.unique(values)"),
         "repeats_kept": _THRESHOLD.format("v = np.sort(values); candidates = (v[1:] + v[:-1]) / 2"),
         "sorted_alone": _THRESHOLD.format("values.sort(); v = np.unique(values); candidates = (v[1:] + v[:-1]) / 2"),
+    },
+    "stump": {
+        "first_row": "def stump(X, y, j): return j, {v: y[X[:, j] == v][0] for v in set(X[:, j])}",
+        "position_for_label": """
+        def stump(X, y, j):
+            return j, {v: np.unique(y[X[:, j] == v], return_counts=True)[1].argmax() for v in set(X[:, j])}
+        """,
     },
     "id3": {
         "only_pure_leaves": """

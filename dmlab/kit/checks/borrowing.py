@@ -15,6 +15,8 @@ from dmlab.kit.checks.guard import off_the_clock
 _ENGINE = "dmlab.kit.checks."
 _INNER = ("builtins", "lib", "fromnumeric")
 _HARMLESS = ("dmlab.data.", "dmlab.locale.", "dmlab.__getattr__", "importlib.", "_frozen_importlib")
+# A student may draw from inside an answer to see what it does. The methods that a view runs are not their doing.
+_DISPLAY = ("dmlab.views.", "dmlab.kit.display.")
 
 
 def lend(module: str, name: str) -> Callable[..., Any]:
@@ -66,7 +68,7 @@ class Watch:
     """Records in `found` the first finished method that a watched call uses."""
 
     def __init__(self, function: Any, finished: tuple[str, ...], allowed: tuple[str, ...]) -> None:
-        self.finished, self.allowed = finished, _HARMLESS + allowed
+        self.finished, self.allowed = finished, _HARMLESS + _DISPLAY + allowed
         # Compiled functions make no Python call to observe, so they are looked for by name.
         compiled = (f"{item.__module__}.{item.__name__}" for item in _mentioned(function) if _is_compiled(item))
         self.found = next(filter(self._forbids, compiled), None)
