@@ -63,6 +63,7 @@ def survivors(chapter, exercise):
     model = ast.unparse(ast.parse(cell(solution(chapter), exercise.name).source))
     visible = budgets_for(exercise, model, notebook, exercise.prepare(), slack=4)
     further = budgets_for(exercise, model, notebook, further_cases(exercise), slack=60)
+    # Beyond RARE come edits such as `% len(X)` or `if eps < len(X):`, which only a coincidence in the input would show.
     edited = set(filter(is_python, variants(model, RARE)))
     assert edited
     for source in sorted(edited):

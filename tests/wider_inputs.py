@@ -198,5 +198,5 @@ WIDER = {
     "rain_features": lambda d: [d.rain(d.k, d.n)],
     "longest_dry_spell": lambda d: [d.rain(d.n)],
     "pair_agreement": lambda d: (d.labels(), d.rng.randint(d.between(1, 5), size=d.n)),
-    "study_group": lambda d: (d.pick(0, 28, 45, 90) + d.pick(0, 0.1, 0.9, 1, 5, -0.1, -1), d.between(0, 12)),
+    "study_group": lambda d: (d.pick(1, 28, 45, 90) + d.pick(0, 0.1, 0.9, 1, 5, -0.1, -1), d.between(0, 12)),
 }

@@ -200,7 +200,7 @@ longest_dry_spell = Coding(
     lambda days: _of(days, "dry_spell"),
     example={"days": TEN_DAYS},
     edges={
-        N_("a spell that lasts to the end"): {"days": np.array([0, 5, 0, 0])},
+        N_("a spell that lasts to the end"): {"days": np.array([0, 5, 0, 0.5])},
         N_("no dry day"): {"days": np.array([3, 1, 12])},
     },
     generate=lambda rng: {"days": _days(rng, rng.randint(8, 20))},
