@@ -39,7 +39,7 @@ def check_notebook(path: Path) -> bool:
     set_language(work.language or SOURCE_LANGUAGE)
     master, helpers = _master_of(work, path), _files_named(work, path.parent)
     with closing(Sandbox(preparation([master]), Limits(confined=obstacle(path) is None))) as sandbox:
-        notebook = Execution(repair(work, master), master, helpers).run(sandbox)
+        notebook = Execution(repair(work, master), master, helpers, searches=True).run(sandbox)
     if extra := sorted(helpers.keys() - master.files.keys()):
         print(
             "• "

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
+from dmlab.grading.marks.diagnoses import diagnose_class
 from dmlab.grading.marks.lesson import lesson_outputs
 from dmlab.grading.marks.record import local_text
 from dmlab.grading.marks.rule import Standing
@@ -111,7 +112,7 @@ def _reason(section: Section | None, key: str, standing: Standing, maximum: floa
     if section.failure:
         return section.failure
     if cause := section.verdict.get("cause"):
-        return _(cause)
+        return cause
     return _("The answer is partly right.") if score else _("The answer did not pass the check.")
 
 
@@ -141,6 +142,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
 def write_feedback(course: Course, found: Results) -> dict[str, Path]:
     """Write a page for each student who handed something in, and give its path."""
     present, pages = [standing for standing in found.standings.values() if standing.has_work], {}
+    diagnose_class(course, found)
     cells = _Cells(course)
     for standing in progress(present, len(present), _("Writing feedback")):
         page, student = _page(course, found, standing, cells), standing.student

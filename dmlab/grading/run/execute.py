@@ -36,8 +36,9 @@ _NOT_THEIR_FAULT = {"PermissionError", *_MISSING_LIBRARY}
 class Execution:
     """One notebook's run. Any thread may `run` it. Cells are keyed by `id`, since notebook nodes cannot be hashed."""
 
-    def __init__(self, notebook: NotebookNode, master: Master, files: dict[str, bytes]) -> None:
-        self.notebook, self.master = notebook, master
+    def __init__(self, notebook: NotebookNode, master: Master, files: dict[str, bytes], searches: bool = False) -> None:
+        """With `searches`, wrong functions are searched for their cause, which changes no mark and takes seconds."""
+        self.notebook, self.master, self.searches = notebook, master, searches
         self.files = {**files, **master.files, f"{master.name}.ipynb": _outline(notebook, master)}
         self.remarks: list[Remark] = []
         self._scores: dict[int, float] = {}
@@ -144,6 +145,8 @@ class Execution:
         self._errors[id(turn.cell)] = answers.errors
         if verdict.status == "right":
             self._passed.add(name)
+        if self.searches and verdict.may_be_searched and self.master.opens:
+            verdict = verdict.explained(answers.diagnosis(self.master.opens, name, verdict.diagnosis))
         own = (cell for cell in self.notebook.cells if grade_id(cell) == name and is_own(cell))
         if error := next((output for cell in own for output in cell.get("outputs", ()) if "ename" in output), None):
             verdict = after_an_error(verdict, f"{error.ename}: {error.evalue}"[:400])

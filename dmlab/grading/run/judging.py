@@ -15,6 +15,7 @@ from dmlab.kit.checks.guard import Outcome
 from dmlab.kit.checks.personal import Personal, typed_id
 from dmlab.kit.checks.portable import decode, encode
 from dmlab.kit.checks.verdict import Verdict
+from dmlab.kit.diagnosis.known import Diagnosis
 
 DEEPEST_VALUE = 100
 # What reading a reply of the wrong form raises.
@@ -49,9 +50,20 @@ class RemoteAnswers:
         self.errors |= {outcome.error: outcome.message for outcome in outcomes if outcome.error}
         return response
 
+    def diagnosis(self, chapter: str, name: str, seen: Diagnosis | None) -> Diagnosis | None:
+        """The search runs the student's code, so it is made in their process, on the cases that they can see."""
+        try:
+            found = self.process.ask("diagnose", chapter=chapter, name=name, seen=seen and vars(seen))
+            if not found:
+                return seen
+            return Diagnosis("observation", clean_text(found["text"])[:2000], lines=tuple(map(int, found["lines"][:9])))
+        except MALFORMED:
+            return seen
 
-def _outcome(value: Any, error: Any, message: Any, line: Any, endless: Any) -> Outcome:
-    return Outcome(_shallow(value), *(clean_text(text)[:400] for text in (error, message, line)), bool(endless))  # type: ignore[arg-type,call-arg]
+
+def _outcome(value: Any, endless: Any, line_number: Any, **texts: Any) -> Outcome:
+    cleaned: dict[str, Any] = {name: clean_text(text)[:400] for name, text in texts.items()}
+    return Outcome(_shallow(value), endless=bool(endless), line_number=min(int(line_number), 10**6), **cleaned)
 
 
 def _shallow(value: Any) -> Any:
@@ -74,8 +86,8 @@ def as_output(verdict: Verdict, cell: NotebookNode, exercise: Exercise, answers:
         html = exercise.show(answers)._repr_html_() + html
     output = inert_output({"output_type": "execute_result", "data": {"text/plain": repr(verdict), "text/html": html}})
     texts = {"message": str(verdict), "signature": verdict.signature}
-    cause = verdict.diagnosis.text if verdict.diagnosis else None
-    output.metadata.dmlab = (
-        verdict.record() | {name: clean_text(text) for name, text in texts.items()} | {"cause": cause}
-    )
+    texts |= {"cause": verdict.diagnosis.text} if verdict.diagnosis else {}
+    output.metadata.dmlab = verdict.record() | {name: clean_text(text) for name, text in texts.items()}
+    output.metadata.dmlab.may_be_searched = verdict.may_be_searched
+    output.metadata.dmlab.lines = list(verdict.diagnosis.lines if verdict.diagnosis else ())
     return output

@@ -25,6 +25,7 @@ from dmlab.grading.run.shell import Shell, seed_everything
 from dmlab.kit.checks.answers import LocalAnswers, Trial
 from dmlab.kit.checks.borrowing import ready_reference
 from dmlab.kit.checks.portable import decode, encode
+from dmlab.kit.diagnosis.known import Diagnosis
 from dmlab.locale import TRANSLATIONS, messages, set_language
 from dmlab.subject import subject
 
@@ -74,10 +75,17 @@ def answer_requests(shell: Shell, reading: int, writing: int) -> NoReturn:
         response = answers.run(Trial(**decode(trial)))
         return encode(vars(response) | {"outcomes": [vars(outcome) for outcome in response.outcomes]})
 
+    def diagnose(chapter: str, name: str, seen: dict[str, Any] | None) -> Any:
+        from dmlab.kit.checks.chapter import Chapter
+
+        found = Chapter(chapter).exercises[name].diagnose(shell.user_ns, Diagnosis(**seen) if seen else None)
+        return found and {"text": found.text, "lines": found.lines}
+
     actions: dict[str, Any] = {
         "run": lambda **cell: shell.run(**cell, announce=lambda statement: send(statement=statement)),
         "values": lambda names: encode(answers.values(names)),
         "call": call,
+        "diagnose": diagnose,
     }
     _move_in(**json.loads(requests.readline())["content"])
     if hasattr(os, "register_at_fork"):  # the grader waits for as long as any process holds this pipe

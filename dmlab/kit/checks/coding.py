@@ -1,26 +1,32 @@
 """Exercises whose answer is a function."""
 
+import time
 import zlib
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from dmlab.errors import InputError
-from dmlab.kit.checks.answers import Answers, Trial, call_by_position
+from dmlab.kit.checks.answers import Answers, Namespace, Trial, call_by_position
 from dmlab.kit.checks.exercise import Exercise
+from dmlab.kit.checks.failing_case import described, reading_effort, signature
 from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded
-from dmlab.kit.checks.values import close, plain, shape, shown, size
+from dmlab.kit.checks.values import close, plain, shown
 from dmlab.kit.checks.verdict import Block, Verdict
-from dmlab.kit.diagnosis.known import Mistake
+from dmlab.kit.diagnosis.errors import explain_error
+from dmlab.kit.diagnosis.known import Diagnosis, Mistake
+from dmlab.kit.diagnosis.results import observe_results
 from dmlab.locale import N_, _, ngettext
 from dmlab.subject import subject
 
 Arguments = dict[str, Any]
 EXAMPLE, GENERATED = N_("the chapter's example"), N_("generated cases")
+SPARE_CASES = 24
+SECONDS_TO_DIAGNOSE = 2.5  # with those of the check itself
 
 
 @dataclass(frozen=True)
@@ -90,14 +96,25 @@ class Coding(Exercise):
     def draw_cases(self, seed: int | None) -> list[Case]:
         drawn = [(group, arguments, False) for group, arguments in self.stated.items()]
         for stream in [0] if seed is None else [0, 1 + seed % (2**32 - 1)]:
-            rng = np.random.RandomState([zlib.crc32(self.name.encode()), stream])
-            drawn += [(GENERATED, self.generate(rng), stream > 0) for _draw in range(self.draws)]
-        for group, arguments, _hidden in drawn:
-            if not isinstance(arguments, Mapping):
-                problem = _("A case of `{name}` ({group}) is not a dict of arguments: {value}.")
-                raise InputError(problem.format(name=self.name, group=_(group), value=shown(plain(arguments), 80)))
-        cases = [Case(group, dict(arguments), None, hidden) for group, arguments, hidden in drawn]
-        return [replace(case, expected=plain(case.call(self.reference))) for case in cases]
+            drawn += [(GENERATED, arguments, stream > 0) for arguments in self._generated([stream], self.draws)]
+        return [self._case(*item) for item in drawn]
+
+    @cached_property
+    def spare_cases(self) -> list[Case]:
+        """They earn nothing, and serve to confirm that an edit mends an answer by more than luck."""
+        with quietly():
+            return [self._case(GENERATED, arguments, False) for arguments in self._generated([0, 1], SPARE_CASES)]
+
+    def _generated(self, stream: list[int], count: int) -> list[Arguments]:
+        rng = np.random.RandomState([zlib.crc32(self.name.encode()), *stream])
+        return [self.generate(rng) for _draw in range(count)]
+
+    def _case(self, group: str, arguments: Arguments, hidden: bool) -> Case:
+        if not isinstance(arguments, Mapping):
+            problem = _("A case of `{name}` ({group}) is not a dict of arguments: {value}.")
+            raise InputError(problem.format(name=self.name, group=_(group), value=shown(plain(arguments), 80)))
+        case = Case(group, dict(arguments), None, hidden)
+        return replace(case, expected=plain(case.call(self.reference)))
 
     def mistaken(self, mistake: Mistake, seed: int | None = None) -> list[Outcome]:
         """What a known mistake gives on each case."""
@@ -137,6 +154,9 @@ class Coding(Exercise):
             own = self._try(answers, seed, {})[0]
         return own if own and own.share > verdict.share else verdict
 
+    def examine_as_it_is(self, answers: Answers) -> Verdict:
+        return self._try(answers, None, {})[0]
+
     def _try(self, answers: Answers, seed: int | None, lent: dict[str, str]) -> tuple[Verdict, bool]:
         """The verdict, and whether every call ended."""
         cases = self.prepare(seed)
@@ -167,7 +187,7 @@ class Coding(Exercise):
                 advice += " " + _("If you call {names}, answer that first.").format(names=", ".join(own))
             return Verdict(self.name, "not_attempted", blocks=[advice])
         tried = list(zip(cases, outcomes, strict=False))
-        failures = [(case, outcome) for case, outcome in tried if not self._is_right(case, outcome)]
+        failures = [(case, outcome) for case, outcome in tried if not self.is_right(case, outcome)]
         groups = list(dict.fromkeys(case.group for case in cases))
         failed = {case.group for case, _outcome in failures} | {case.group for case in cases[len(outcomes) :]}
         passed = [group for group in groups if group not in failed]
@@ -193,29 +213,27 @@ class Coding(Exercise):
         mistake = next(
             (known for known in self.mistakes if self._behave_alike(tried, self.mistaken(known, seed))), None
         )
-        case, outcome = min(failures or [(cases[len(outcomes)], Outcome(endless=True))], key=_reading_effort)
+        case, outcome = min(failures or [(cases[len(outcomes)], Outcome(endless=True))], key=reading_effort)
         # An edge's name reads as the cause, which it is not when ordinary input fails too.
         named = not case.is_edge or all(other.is_edge or other.hidden for other, _outcome in failures)
-        blocks += self._describe(case, outcome, explained=mistake is not None, named=named)
-        diagnosis = mistake.diagnosis if mistake else None
-        if diagnosis:
-            blocks.append(diagnosis.text)
+        diagnosis = mistake.diagnosis if mistake else self._observe(tried, case, outcome)
+        blocks += described(self, case, outcome, explained=diagnosis is not None, named=named)
         if own := [f"`{earlier.name}`" for earlier in self.uses if earlier.is_private]:
             blocks.append(_("It was run with your own {names}, so get that right first.").format(names=", ".join(own)))
-        return Verdict(
-            self.name, "wrong", len(passed) / len(groups), blocks, tally, diagnosis, _signature(case, outcome)
-        )
+        blocks += [diagnosis.text] if diagnosis else []
+        share, sign = len(passed) / len(groups), signature(case, outcome)
+        return Verdict(self.name, "wrong", share, blocks, tally, diagnosis, sign, may_be_searched=not mistake)
 
     def _works_in_general(self, cases: list[Case], outcomes: list[Outcome]) -> bool:
         """Whether the example passes, or most generated cases do: a few of these may be trivial by chance.
 
         Hidden cases are left out, so that the grader decides as the notebook did.
         """
-        right = [case for case, outcome in zip(cases, outcomes, strict=False) if self._is_right(case, outcome)]
+        right = [case for case, outcome in zip(cases, outcomes, strict=False) if self.is_right(case, outcome)]
         right_in, drawn_in = (Counter(case.group for case in some if not case.hidden) for some in (right, cases))
         return any(2 * right_in[group] > drawn_in[group] for group in (EXAMPLE, GENERATED))
 
-    def _is_right(self, case: Case, outcome: Outcome) -> bool:
+    def is_right(self, case: Case, outcome: Outcome) -> bool:
         if outcome.error or outcome.endless:
             return False
         if _holds(self.same, outcome.value, case.expected):
@@ -227,34 +245,27 @@ class Coding(Exercise):
             if (outcome.endless, outcome.error) != (mistaken.endless, mistaken.error):
                 return False
             alike = close(outcome.value, mistaken.value) or _holds(self.same, outcome.value, mistaken.value)
-            if not (alike or (self._is_right(case, outcome) and self._is_right(case, mistaken))):
+            if not (alike or (self.is_right(case, outcome) and self.is_right(case, mistaken))):
                 return False
         return True
 
-    def _describe(self, case: Case, outcome: Outcome, explained: bool, named: bool) -> list[Block]:
-        if case.hidden:
-            return [_("It fails on one of the further cases drawn for grading, which are like the generated ones.")]
-        rows: list[tuple[str, ...]] = [(f"`{name}`", _shown_argument(value)) for name, value in case.arguments.items()]
-        lead = _("Smallest case that fails ({group}):").format(group=_(case.group))
-        lead = lead if named else _("Smallest case that fails:")
-        if outcome.endless:
-            return [lead, rows, _("Your function did not end, so it was stopped.") + " " + _(self.endless)]
+    def _observe(self, tried: list[tuple[Case, Outcome]], case: Case, outcome: Outcome) -> Diagnosis | None:
+        """What the visible results show, of which `case` is the one displayed. The search may then do better."""
+        if case.hidden or outcome.endless:
+            return None
         if outcome.error:
-            rows.append((_("error"), f"{outcome.error}: {outcome.message}"))
-            rows += [(_("at the line"), outcome.line)] * bool(outcome.line)
-            if outcome.error == "RecursionError" and not explained:
-                return [lead, rows, _("Your function calls itself without end. Does every call reach a base case?")]
-            return [lead, rows]
-        parts = [(_("result"), outcome.value, case.expected)]
-        if self.returns and isinstance(outcome.value, list) and len(outcome.value) == len(self.returns):
-            parts = list(zip([f"`{name}`" for name in self.returns], outcome.value, case.expected, strict=True))
-        remarks: list[Block] = []
-        expected_label = _("{part}, one right answer") if self.accepts else _("{part}, expected")
-        for part, given, expected in parts:
-            rows.append((_("{part}, yours").format(part=part), shown(given)))
-            rows.append((expected_label.format(part=part), shown(expected)))
-            remarks += _remarks_on(part, given, expected)
-        return [lead, rows] if explained else [lead, rows, *remarks[:1]]
+            return explain_error(outcome)
+        visible = [(other, given) for other, given in tried if not (other.hidden or given.error or given.endless)]
+        return observe_results([(given.value, other.expected) for other, given in visible])
+
+    def diagnose(self, namespace: Namespace, seen: Diagnosis | None, spent: float = 0) -> Diagnosis | None:
+        deadline = time.monotonic() + max(SECONDS_TO_DIAGNOSE - spent, 0.3)
+        from dmlab.kit.diagnosis.functions import diagnose  # a right answer never loads it
+
+        try:
+            return diagnose(self, namespace, seen, deadline)
+        except Exception:  # whatever befalls the search, the check must give its verdict
+            return seen
 
 
 def _prefixes(names: Sequence[str]) -> tuple[str, ...]:
@@ -264,40 +275,6 @@ def _prefixes(names: Sequence[str]) -> tuple[str, ...]:
 def _title(case: Case) -> str:
     """An edge's name is quoted as that of one case: passing it says nothing of the others of its kind."""
     return _("the case “{name}”").format(name=_(case.group)) if case.is_edge else _(case.group)
-
-
-def _shown_argument(value: Any) -> str:
-    return getattr(value, "__name__", "<function>") if callable(value) else shown(plain(value))
-
-
-def _signature(case: Case, outcome: Outcome) -> str:
-    if outcome.endless or outcome.error:
-        return outcome.error or "∞"
-    arguments = ", ".join(map(_shown_argument, case.arguments.values()))
-    return "" if case.hidden else f"({arguments[:80]}{'…' * (len(arguments) > 80)}) → {shown(outcome.value, 80)}"
-
-
-def _remarks_on(part: str, given: Any, expected: Any) -> list[Block]:
-    """What can be said of a wrong result whatever the exercise."""
-    found, wanted = shape(given), shape(expected)
-    if given is None:
-        return [_("Your function returns nothing. Does it end with `return`?")]
-    if found is None or wanted is None or 0 in found + wanted or close(given, expected):
-        return []
-    if found != wanted and not wanted:
-        return [_("Return a single number, not a list or an array.")]
-    if found != wanted:
-        remark = _("The shape of your {part} is {given}; it should be {expected}.")
-        return [remark.format(part=part, given=found, expected=wanted)]
-    if any(close(given, np.array(expected, dtype=float).round(decimals).tolist()) for decimals in range(1, 7)):
-        return [_("Your result is right but for rounding. Return it with all its decimals.")]
-    return []
-
-
-def _reading_effort(failure: tuple[Case, Outcome]) -> tuple[bool, bool, int]:
-    """Hidden cases come last, and an endless call first: it kept the later cases from running."""
-    case, outcome = failure
-    return case.hidden, not outcome.endless, size(plain(case.arguments)) + size(case.expected)
 
 
 def _holds(test: Callable[..., Any], *arguments: Any, **keywords: Any) -> bool:

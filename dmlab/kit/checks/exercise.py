@@ -1,7 +1,9 @@
 """What every kind of exercise has: a name, hints, known mistakes, and a way to judge an answer."""
 
 import linecache
+import os
 import sys
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -13,7 +15,7 @@ from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers, LocalAnswers, Namespace
 from dmlab.kit.checks.guard import quietly, run_guarded
 from dmlab.kit.checks.verdict import Verdict
-from dmlab.kit.diagnosis.known import Mistake
+from dmlab.kit.diagnosis.known import Diagnosis, Mistake
 from dmlab.locale import _
 
 _ANSWER_FILE = "<answer>"
@@ -61,7 +63,14 @@ class Exercise(ABC):
 
     def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
         """Judge the answer found among a notebook's variables."""
-        return self.examine(LocalAnswers(namespace), seed)
+        started, verdict = time.monotonic(), self.examine(LocalAnswers(namespace), seed)
+        if verdict.may_be_searched and os.environ.get("NBGRADER_EXECUTION") != "autograde":
+            return verdict.explained(self.diagnose(namespace, verdict.diagnosis, time.monotonic() - started))
+        return verdict
+
+    def diagnose(self, namespace: Namespace, seen: Diagnosis | None, spent: float = 0) -> Diagnosis | None:
+        """Look further for the cause of a wrong answer, of which the check has `seen` this in `spent` seconds."""
+        return seen
 
     def try_answer(self, source: str, seed: int | None = None) -> Verdict:
         """The verdict on an answer cell's text, in a notebook where only the set-up cell's imports have run."""

@@ -7,6 +7,7 @@ import builtins
 import ctypes
 import io
 import linecache
+import re
 import sys
 import threading
 import time
@@ -14,10 +15,10 @@ import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from dmlab.kit.checks.values import plain
+from dmlab.kit.checks.values import described, plain
 from dmlab.locale import _
 
 # Processor time decides, so that a busy machine changes no mark. The clock only catches answers that sleep.
@@ -38,6 +39,8 @@ class Outcome:
     message: str = ""
     line: str = ""
     endless: bool = False
+    line_number: int = 0
+    variables: str = ""  # sentences on those that the line names
 
 
 class _Stop(BaseException):
@@ -65,8 +68,15 @@ def attempt(call: Callable[[], Any]) -> Outcome:
     except BaseException as error:
         frames = traceback.walk_tb(error.__traceback__)
         own = [(frame, number) for frame, number in frames if frame.f_globals.get("__name__") == "__main__"]
-        line = linecache.getline(own[-1][0].f_code.co_filename, own[-1][1]).strip() if own else ""
-        return Outcome(error=type(error).__name__, message=_message(error), line=line)
+        outcome = Outcome(error=type(error).__name__, message=_message(error))
+        if not own:
+            return outcome
+        frame, number = own[-1]
+        line = linecache.getline(frame.f_code.co_filename, number).strip()
+        known = {name: value for caller, _number in own[-2:] for name, value in caller.f_locals.items()}
+        named = (name for name in dict.fromkeys(re.findall(r"(?<![\w.])\w+", line)) if name in known)
+        variables = list(filter(None, (described(name, known[name]) for name in named)))
+        return replace(outcome, line=line, line_number=number, variables=" ".join(variables[:4]))
 
 
 def _message(error: BaseException) -> str:

@@ -11,6 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.locale import _, ngettext
+
 MOST_ITEMS = 200_000
 
 
@@ -22,6 +24,8 @@ def plain(value: Any) -> Any:
     """A value as nested lists and dicts of Python numbers and text, so that containers and dtypes do not matter."""
     if value is None or type(value) in (int, float, str, bool):
         return value
+    if type(value) in (list, tuple):
+        return list(map(plain, value[:MOST_ITEMS]))
     if "pandas" in sys.modules and isinstance(value, sys.modules["pandas"].DataFrame):  # importing it is slow
         value = value.to_numpy()
     if isinstance(value, np.ndarray | np.generic):
@@ -117,3 +121,15 @@ def shown(value: Any, limit: int = 400) -> str:
     else:
         text = str(value) if isinstance(value, Opaque) else repr(value)
     return text if len(text) <= limit else text[:limit] + "…"
+
+
+def described(name: str, value: Any) -> str:
+    """A sentence on what a variable holds, which helps to read an error. It calls no code of the student's."""
+    if type(value) is np.ndarray:
+        return _("`{name}` has shape {shape}.").format(name=name, shape=value.shape)
+    if type(value) in (list, tuple) and value:
+        text = ngettext("`{name}` has {count} item.", "`{name}` has {count} items.", len(value))
+        return text.format(name=name, count=len(value))
+    if value is None or type(value) in (int, float, bool, str, list, tuple) or isinstance(value, np.number):
+        return _("`{name}` is `{value}`.").format(name=name, value=shown(plain(value), 30))
+    return ""

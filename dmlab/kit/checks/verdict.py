@@ -1,7 +1,7 @@
 """What a check says, for the student (HTML), for nbgrader (a number) and for the class report (metadata)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any, Literal
 
@@ -36,7 +36,8 @@ class Note:
 
 def _block_html(block: Block) -> str:
     if isinstance(block, str):
-        return f'<p style="margin:8px 0 0">{inline_html(block)}</p>'
+        paragraphs = (inline_html(text).replace("\n", "<br>") for text in block.split("\n\n"))
+        return "".join(f'<p style="margin:8px 0 0">{paragraph}</p>' for paragraph in paragraphs)
     value_style = f"{_CELL};font-family:monospace;white-space:pre-wrap"
     rows = "".join(
         f'<tr style="background:none"><td style="{_CELL}">{inline_html(label)}</td>'
@@ -59,11 +60,18 @@ class Verdict:
     diagnosis: Diagnosis | None = None
     signature: str = ""  # alike for answers that fail alike, so that a report can group them
     points: float = 1.0
+    may_be_searched: bool = False  # a wrong function that no known mistake explains
+
+    def explained(self, diagnosis: Diagnosis | None) -> "Verdict":
+        """This verdict after a search, with what was found in place of what was first observed."""
+        earlier = self.diagnosis.text if self.diagnosis else None
+        blocks = [block for block in self.blocks if block != earlier] + ([diagnosis.text] if diagnosis else [])
+        return replace(self, blocks=blocks, diagnosis=diagnosis, may_be_searched=False)
 
     @property
     def mistake(self) -> str | None:
         """The name of the known mistake, if it is one."""
-        return (self.diagnosis.name or None) if self.diagnosis else None
+        return self.diagnosis.name if self.diagnosis and self.diagnosis.kind == "mistake" else None
 
     @property
     def earned(self) -> float:

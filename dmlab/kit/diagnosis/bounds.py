@@ -32,6 +32,11 @@ class Exhausted(BaseException):
     """A variant went past its budget. Every later step raises it again, so a bare `except` cannot hold it."""
 
 
+def _bits(number: Any) -> int:
+    """Of a whole number or a fraction, which can grow without limit. A float cannot."""
+    return (int(number.numerator) * int(number.denominator)).bit_length() if hasattr(number, "denominator") else 0
+
+
 class Meter:
     """Its methods are the guards that rewritten code calls."""
 
@@ -57,29 +62,32 @@ class Meter:
         if type(value) is int:
             if value.bit_length() > MOST_BITS:
                 raise Exhausted
+        elif value is None or type(value) is float:
+            pass
         elif isinstance(value, _SEQUENCES):
             self._charge(len(value))
         elif hasattr(value, "__next__"):  # `list` would read an endless one without a step
             return self._stepping(value)
         elif isinstance(size := getattr(value, "size", None), int):
             self._charge(size)
-        elif hasattr(value, "denominator"):
-            self.sized(value.numerator * value.denominator)
+        elif _bits(value) > MOST_BITS:
+            raise Exhausted
         return value
 
     def _stepping(self, items: Iterator[Any]) -> Iterator[Any]:
         return (item for item in items if self.step())
 
-    def deeply_sized(self, value: Any) -> int:
+    def deeply_sized(self, value: Any, most: int = MOST_ITEMS) -> int:
         """A list may hold itself, or the same list twice at each of thirty levels."""
         count, pending = 1, [value]
-        while pending and count <= MOST_ITEMS:
-            item = pending.pop()
-            if isinstance(item, list | tuple | dict):
+        for item in pending:
+            if (kind := type(item)) is list or kind is tuple or kind is dict:
                 count += len(item)
-                pending += item.values() if isinstance(item, dict) else item
-            elif isinstance(item, np.ndarray):
+                pending += item.values() if kind is dict else item
+            elif kind is np.ndarray:
                 count += item.size
+            if count > most:
+                raise Exhausted
         self._charge(count)
         return count
 
@@ -93,7 +101,7 @@ class Meter:
 
     def operand(self, name: str, left: Any, right: Any) -> Any:
         """The right-hand side, if the operation is safe to make."""
-        if type(left) is float or type(right) is float:
+        if type(left) is float or type(right) is float or (name in ("add", "sub") and type(right) is int):
             return right
         if isinstance(left, np.ndarray) and isinstance(right, np.ndarray):
             if left.size * right.size > 50 * MOST_ITEMS:  # a column and a row make a table
@@ -103,9 +111,8 @@ class Meter:
             for items, times in ((left, right), (right, left)):
                 if isinstance(items, _SEQUENCES) and isinstance(times, int | np.integer):
                     self._charge(len(items) * max(int(times), 0))
-        elif name in ("pow", "lshift") and hasattr(left, "denominator") and hasattr(right, "denominator"):
-            if abs(right) * int(left.numerator * left.denominator).bit_length() > MOST_BITS:
-                raise Exhausted
+        elif name in ("pow", "lshift") and hasattr(right, "denominator") and abs(right) * _bits(left) > MOST_BITS:
+            raise Exhausted
         self.sized(left)
         return self.sized(right)
 
@@ -129,7 +136,8 @@ class Bounder:
             return node
         if (done := self._done.get(node)) is None:
             fields = {name: self._bounded(value) for name, value in ast.iter_fields(node)}
-            own = but(node, **fields, **_PLACE)
+            line = getattr(node, "lineno", 1)
+            own = but(node, **fields, lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
             done = self._done[node] = _GUARDED.get(type(node), lambda same: same)(own)
         return done
 

@@ -18,10 +18,12 @@ def _places(node: ast.AST) -> Iterator[ast.AST]:
             yield from _places(child)
 
 
-def edits_of(tree: ast.Module, parents: Parents, around: Surroundings) -> Iterator[Edit]:
+def edits_of(tree: ast.Module, parents: Parents, around: Surroundings, guesses: bool = True) -> Iterator[Edit]:
     for function in (node for node in tree.body if isinstance(node, ast.FunctionDef)):
-        scope = Scope(function, parents, around)
+        scope = Scope(function, parents, around, guesses)
         for node in (node for statement in function.body for node in _places(statement)):
+            if getattr(node, "is_new", False):  # to edit an edit would be to write a new solution
+                continue
             if isinstance(node, ast.stmt):
                 yield from statement_edits(Site(node, scope))
             elif isinstance(node, ast.expr):

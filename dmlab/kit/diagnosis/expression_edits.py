@@ -12,21 +12,23 @@ import numpy as np
 from dmlab.kit.diagnosis import questions as ask
 from dmlab.kit.diagnosis.safety import is_harmless
 from dmlab.kit.diagnosis.sites import COMMON, GUESS, RARE, Edit, Site
-from dmlab.kit.diagnosis.trees import but, called_name, made
+from dmlab.kit.diagnosis.trees import but, called_name, made, names_in
 
 Edits = Iterator[Edit]
 SYMBOLS = {
     ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%", ast.Pow: "**",
     ast.MatMult: "@", ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^",
 }  # fmt: skip
-_STRICTNESS = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_PRIORITIES = {"+": 1, "-": 1, "*": 2, "/": 2, "//": 2, "%": 2, "@": 2, "**": 3}
+_STRICTNESS: dict[type, type] = {ast.Lt: ast.LtE, ast.LtE: ast.Lt, ast.Gt: ast.GtE, ast.GtE: ast.Gt}
+_OPPOSITES = [{ast.Lt, ast.Gt}, {ast.LtE, ast.GtE}, {ast.Eq, ast.NotEq}, {ast.In, ast.NotIn}, {ast.Is, ast.Eq}]
 _COMPARISONS = ([*_STRICTNESS, ast.Eq, ast.NotEq], [ast.In, ast.NotIn, ast.Eq, ast.NotEq], [ast.Is, ast.Eq, ast.NotEq])
 _CONFUSED = [
     "min max sum mean", "min argmin minimum", "max argmax maximum", "argmin argmax argsort", "minimum maximum",
     "sum len size count_nonzero", "sum cumsum prod", "mean median average", "any all sum", "std var", "sort argsort",
     "log log2 log10 exp", "sqrt square abs", "floor ceil round int float", "zeros ones empty arange", "eye ones zeros",
     "zeros_like ones_like", "zeros_like zeros", "vstack hstack concatenate column_stack", "dot outer multiply",
-    "append extend add", "remove pop index", "index count", "sort reverse", "sorted reversed list", "list tuple set",
+    "append extend add", "remove pop index", "index count", "sort reverse", "sorted reversed", "list tuple set",
     "keys values items", "range enumerate", "size shape ndim", "where flatnonzero", "upper lower", "eig eigh",
     "permutations combinations product", "add update",
 ]  # fmt: skip
@@ -43,9 +45,20 @@ _OPTIONS = {
     _REDUCTIONS: (ask.SHAPE, "keepdims=True"),
 }
 _WRAPS = {
-    ask.MISSING_STEP: ["abs(_0)", "_0 ** 2", "_0 ** 0.5", "sum(_0)", "len(_0)", "sorted(_0)", "_0 / 2", "2 * _0"],
+    ask.MISSING_STEP: [
+        "abs(_0)",
+        "_0 ** 2",
+        "_0 ** 0.5",
+        "sum(_0)",
+        "len(_0)",
+        "sorted(_0)",
+        "set(_0)",
+        "_0 / 2",
+        "2 * _0",
+    ],
     ask.SHAPE: ["[_0]", "(_0,)", "list(_0)", "_0[0]", "_0[1]", "int(_0)"],
     ask.SIGN: ["-_0"],
+    ask.TOO_MUCH: ["_0[1:]", "_0[:-1]"],
     ask.ORDER: ["_0[::-1]"],
 }
 _NUMPY_WRAPS = {
@@ -53,7 +66,7 @@ _NUMPY_WRAPS = {
     ask.SHAPE: ["_0.T", "_0[:, None]", "_0[None]", "np.array(_0)", "np.flatnonzero(_0)"],
     ask.WHOLE_NUMBERS: ["_0.astype(float)"],
 }
-_ITERATED = ["range(len(_0))", "range(_0)", "enumerate(_0)", "sorted(set(_0))", "_0[1:]", "_0[:-1]", "_0.items()"]
+_ITERATED = ["range(len(_0))", "range(_0)", "enumerate(_0)", "sorted(set(_0))", "_0.items()"]
 _IN_PLACE = {"sort": "sorted(_0)", "reverse": "_0[::-1]", "append": "_0 + [_1]", "extend": "_0 + list(_1)"}
 _CHANGES_A_LIST = {"remove", "pop", "append", "insert"}
 
@@ -73,7 +86,13 @@ def _comparison(site: Site) -> Edits:
         others = dict.fromkeys(kind for family in _COMPARISONS if old in family for kind in family if kind is not old)
         for new in sorted(others, key=lambda kind: kind is not _STRICTNESS.get(old)):
             question = ask.EQUAL_SIDES if new is _STRICTNESS.get(old) else ask.COMPARISON
-            yield site.to(but(node, ops=[*node.ops[:i], new(), *node.ops[i + 1 :]]), COMMON, question)
+            rank = COMMON if question == ask.EQUAL_SIDES or {old, new} in _OPPOSITES else RARE
+            yield site.to(but(node, ops=[*node.ops[:i], new(), *node.ops[i + 1 :]]), rank, question)
+    sides = [node.left, *node.comparators]
+    if all(isinstance(side, ast.Subscript) and isinstance(side.slice, ast.Constant) for side in sides):
+        for field in map(made, ("0", "1", "-1")):  # records compared by the wrong field
+            left, *right = (but(side, slice=field) for side in sides)
+            yield site.to(but(node, left=left, comparators=right), COMMON, ask.SORTING)
     if isinstance(node.ops[0], ast.In | ast.NotIn):
         yield site.to(
             but(node, left=node.comparators[0], comparators=[node.left, *node.comparators[1:]]), RARE, ask.ORDER
@@ -103,12 +122,12 @@ def _arithmetic(site: Site) -> Edits:
     yield site.to(but(node, left=right, right=left), COMMON, ask.ORDER)
     for part, other in ((left, right), (right, left)):
         yield site.to(part, COMMON, ask.OFF_BY_ONE if getattr(other, "value", None) == 1 else ask.TOO_MUCH)
+    if not _is_unbracketed(node, site.parent):
+        yield from _rewritten(site)
     if isinstance(left, ast.BinOp):
         yield site.to(but(left, right=but(node, left=left.right)), COMMON, ask.BRACKETS)
     if isinstance(right, ast.BinOp):
         yield site.to(but(right, left=but(node, right=right.left)), COMMON, ask.BRACKETS)
-        if symbol == "^":  # it binds less tightly than the operators around it
-            yield site.to(but(right, left=but(node, op=ast.Pow(), right=right.left)), COMMON, ask.CARET)
     for side, part in (("left", left), ("right", right)):  # a function that takes too little of the line
         if isinstance(part, ast.Call) and part.args:
             yield site.to(but(part, args=[but(node, **{side: part.args[0]}), *part.args[1:]]), COMMON, ask.BRACKETS)
@@ -121,6 +140,39 @@ def _arithmetic(site: Site) -> Edits:
         yield site.to(made("[_0 for _ in range(_1)]", left.elts[0], right), COMMON, ask.SAME_OBJECT, left.elts[0])
 
 
+def _is_unbracketed(part: ast.AST, whole: ast.AST) -> bool:
+    """Whether one operation stands in another with no brackets of its own."""
+    if not (
+        isinstance(part, ast.BinOp) and isinstance(whole, ast.BinOp) and {type(part.op), type(whole.op)} <= {*SYMBOLS}
+    ):
+        return False
+    inner, outer = (_PRIORITIES.get(SYMBOLS[type(node.op)], 0) for node in (part, whole))
+    return inner > outer or (inner == outer and part is whole.left and not isinstance(whole.op, ast.Pow))
+
+
+def _as_written(node: ast.BinOp) -> list[Any]:
+    """Operands and operators' symbols, in turn."""
+    left, right = (_as_written(part) if _is_unbracketed(part, node) else [part] for part in (node.left, node.right))  # type: ignore[arg-type]
+    return [*left, SYMBOLS.get(type(node.op), "+"), *right]
+
+
+def _rewritten(site: Site) -> Edits:
+    """A row of operations with one pair of brackets added, or one symbol changed, as on the keyboard."""
+    row = _as_written(site.node)
+    operands, words = row[::2], [item if at % 2 else f"_{at // 2}" for at, item in enumerate(row)]
+    if not 2 < len(operands) < 8:
+        return
+    for start, end in combinations(range(0, len(words), 2), 2):
+        text = " ".join([*words[:start], "(", *words[start : end + 1], ")", *words[end + 1 :]])
+        yield site.to(made(text, *operands), COMMON, ask.BRACKETS)
+    for at in range(1, len(words), 2):
+        for symbol in (
+            symbol for symbol in ["+", "-", "*", "/", "**"] if _PRIORITIES[symbol] != _PRIORITIES.get(row[at])
+        ):
+            new = made(" ".join([*words[:at], symbol, *words[at + 1 :]]), *operands)
+            yield site.to(new, COMMON, ask.CARET if row[at] == "^" else ask.OPERATOR, row[at])
+
+
 def _unary(site: Site) -> Edits:
     is_not = isinstance(site.node.op, ast.Not | ast.Invert)
     yield site.to(site.node.operand, COMMON, ask.CONDITION if is_not else ask.SIGN)
@@ -131,15 +183,16 @@ def _unary(site: Site) -> Edits:
 def _constant(site: Site) -> Edits:
     value, is_start = site.node.value, isinstance(site.parent, ast.Assign) and not site.loops
     question = ask.AXIS if getattr(site.parent, "arg", None) == "axis" else ask.START if is_start else ask.CONSTANT
-    code = site.scope.parents[site.parent] if question == ask.AXIS else None
+    question = ask.RESULT if isinstance(site.parent, ast.Return) else question
+    code = site.scope.parents[site.parent].func if question == ask.AXIS else None  # type: ignore[attr-defined]
     others: list[Any]
     if isinstance(value, str):
         question, others = ask.TEXT, get_close_matches(value, [*site.scope.around.words, "True", "False"], 4, 0.5)
         others = [{"True": True, "False": False}.get(word, word) for word in others] + [""] * bool(value)
     elif isinstance(value, bool) or value is None:
-        others = [True, False, 0]
+        others = [True, False, 0, []]
     elif isinstance(value, int | float):
-        others = [value + 1, value - 1, 0, 1, -1, 2, -value]
+        others = [value + 1, value - 1, 0, 1, -1, 2, -value, *([value - 10, value + 10] if value > 9 else [])]
     else:
         others = []
     for text in dict.fromkeys(repr(other) for other in others if repr(other) != repr(value)):
@@ -169,7 +222,7 @@ def _relatives(name: str) -> list[str]:
 
 def _name(site: Site) -> Edits:
     node, scope = site.node, site.scope
-    if getattr(site.parent, "func", None) is node:
+    if site.is_called:
         helpers = get_close_matches(node.id, scope.around.callables, 4, 0.5)
         for name in dict.fromkeys([*_relatives(node.id), *helpers]):
             if name in scope.around.callables and name != node.id:
@@ -177,7 +230,7 @@ def _name(site: Site) -> Edits:
     elif node.id in scope.variables or node.id in scope.around.foreign:
         question = ask.VARIABLE if node.id in scope.variables else ask.FOREIGN
         yield from (site.to(name, COMMON, question) for name in scope.names if name.id != node.id)
-        for other in (other for other in scope.names if other.id != node.id):  # a position in place of its item
+        for other in [other for other in scope.names if other.id != node.id]:  # a position in place of its item
             if other in scope.containers:
                 yield site.to(made("_0[_1]", other, node), RARE, ask.VARIABLE)
                 yield site.to(made("_0.index(_1)", other, node), GUESS, ask.VARIABLE)
@@ -194,7 +247,7 @@ def _intended(attribute: str) -> list[str]:
 def _attribute(site: Site) -> Edits:
     node = site.node
     yield from (site.to(but(node, attr=name), COMMON, ask.FUNCTION, node.attr) for name in _intended(node.attr))
-    if getattr(site.parent, "func", None) is not node:
+    if not site.is_called:
         yield site.to(made("_0()", node), COMMON, ask.NOT_CALLED)
         yield site.to(node.value, COMMON, ask.SHAPE)
         yield site.to(made("len(_0)", node.value), RARE, ask.FUNCTION, node.attr)
@@ -278,6 +331,10 @@ def _subscript(site: Site) -> Edits:
         yield site.to(index, COMMON, ask.INDEX)
         texts = ["_0[:_1]", "_0[_1:]", *(["_0[:, _1]", "_0[[_1]]"] if site.scope.around.has_numpy else [])]
         yield from (site.to(made(text, node.value, index), RARE, ask.INDEX) for text in texts)
+    for at, part in enumerate(getattr(index, "elts", ())):  # a colon left out
+        if not isinstance(part, ast.Slice):
+            parts = [*index.elts[:at], ast.Slice(None, part, None), *index.elts[at + 1 :]]
+            yield site.to(but(node, slice=but(index, elts=parts)), COMMON, ask.INDEX)
     if isinstance(inner := node.value, ast.Subscript):
         yield site.to(but(node, value=but(inner, slice=index), slice=inner.slice), COMMON, ask.ORDER)
 
@@ -323,12 +380,14 @@ def _by_place(site: Site) -> Edits:
         for wraps in (_WRAPS, _NUMPY_WRAPS) if scope.around.has_numpy else (_WRAPS,):
             for question, texts in wraps.items():
                 yield from (site.to(made(text, node), RARE, question) for text in texts)
-    if isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
+    if scope.guesses and isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
         for text in ("_0 / _1", "_0 * _1", "_0 - _1", "_0 + _1", "_0[:_1]", "_0 % _1"):
             parts = [*scope.names, *(made("len(_0)", name) for name in scope.containers)]
             yield from (site.to(made(text, node, part), GUESS, ask.MISSING_STEP) for part in parts)
-    question = ask.RESULT if isinstance(parent, ast.Return) else ask.CONSTANT
-    yield from (site.to(value, RARE if question == ask.RESULT else GUESS, question) for value in scope.values)
+    if isinstance(parent, ast.Return):
+        yield from (site.to(value, RARE, ask.RESULT) for value in scope.values)
+    elif scope.guesses:
+        yield from (site.to(value, GUESS, ask.CONSTANT) for value in scope.values)
 
 
 def _bounded(site: Site) -> ast.AST:
@@ -352,7 +411,7 @@ def expression_edits(site: Site) -> Edits:
         yield from kind(site)
     is_module = isinstance(node, ast.Name) and node.id not in (*scope.variables, *scope.around.foreign)
     is_index = any(isinstance(part, ast.Slice | ast.Starred) for part in [node, *getattr(node, "elts", ())])
-    if not (is_module or is_index or isinstance(parent, ast.Expr) or getattr(parent, "func", None) is node):
+    if not (is_module or is_index or isinstance(parent, ast.Expr) or site.is_called):
         yield from _by_place(site)
 
 
@@ -362,9 +421,10 @@ def _target(site: Site) -> Edits:
     if isinstance(node, ast.Tuple):
         yield from (site.to(but(node, elts=elts), COMMON, ask.ORDER) for elts in swapped(node.elts))
     elif isinstance(node, ast.Name) and isinstance(site.parent, ast.Assign | ast.AugAssign):
+        is_read = node.id in names_in(site.scope.function)
         for name in site.scope.variables:
             if name != node.id:
-                yield site.to(but(node, id=name), RARE, ask.VARIABLE)
+                yield site.to(but(node, id=name), RARE if is_read else COMMON, ask.VARIABLE if is_read else ask.UNREAD)
                 yield site.to(but(made("_0[_1]", node, made(name)), ctx=node.ctx), GUESS, ask.INDEX)
     elif isinstance(node, ast.Subscript):
         if isinstance(inner := node.value, ast.Subscript):

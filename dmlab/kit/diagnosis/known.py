@@ -12,7 +12,7 @@ class Diagnosis:
 
     kind: Literal["mistake", "edit", "observation"]
     text: str
-    name: str = ""  # of a known mistake
+    name: str = ""  # of a known mistake, or of an observation that a later one builds on
     lines: tuple[int, ...] = ()
     mended: str | None = None
 

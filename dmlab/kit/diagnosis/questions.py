@@ -21,6 +21,7 @@ BOUNDS = N_("Which are the first and the last items that `{code}` gives? The upp
 LOOP = N_("What does this loop take from `{code}` at each turn, and how many turns does it make?")
 NESTED = N_("The inner loop runs whole at each turn of the outer one. Should every pair be visited?")
 VARIABLE = N_("What does `{code}` hold at that point? Is it the variable that you mean?")
+UNREAD = N_("`{code}` gets a value here, and is never read. Is it the variable that you mean?")
 FOREIGN = N_("`{code}` is neither a parameter of your function nor set inside it. Which name do you mean?")
 NEVER_SET = N_("Your function uses `{code}` without giving it a value first. What should it start from at each call?")
 FUNCTION = N_("What exactly does `{code}` give or do? Is that what you need here?")

@@ -9,8 +9,8 @@ import numpy as np
 _BUILTINS = """abs all any bool callable chr dict divmod enumerate filter float format frozenset hasattr int isinstance
     iter len list map max min next object ord pow range repr reversed round set slice sorted str sum tuple type zip"""
 BUILTINS = frozenset(_BUILTINS.split())
-_LIBRARIES = """builtins bisect collections copy datetime decimal fractions functools heapq itertools math numpy operator
-    pandas random re scipy statistics string typing"""
+_LIBRARIES = """builtins bisect collections copy datetime decimal fractions functools heapq itertools math numpy
+    operator pandas random re scipy statistics string typing"""
 LIBRARIES = frozenset(_LIBRARIES.split())
 # The parts of those libraries that read or write files, draw, change a setting, or lead to another module.
 _HARMFUL = re.compile(

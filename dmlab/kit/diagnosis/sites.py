@@ -5,22 +5,30 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations
-from typing import Any
+from typing import Any, NamedTuple
 
 from dmlab.kit.diagnosis.trees import Change, Parents, ancestors, bound_in, called_name, made, names_in
 
 # Likelier edits are tried first, so that they are the ones reported when several would do.
 COMMON, RARE, GUESS = RANKS = range(3)
+_LOAD = ast.Load()
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(NamedTuple):
     changes: Mapping[ast.AST, Change]
     rank: int
     question: str
     line: int
     code: ast.AST | str  # what the question quotes
     alone: bool = False  # it makes a name local, so it cannot be compiled together with others
+
+    @property
+    def place(self) -> ast.AST | None:
+        """The one node that it replaces, if a choice between several replacements could stand there."""
+        node, *others = self.changes
+        is_value = isinstance(getattr(node, "ctx", _LOAD), ast.Load)
+        is_index = any(isinstance(part, ast.Slice | ast.Starred) for part in getattr(node, "elts", ()))
+        return node if is_value and not (others or is_index or self.alone) else None
 
 
 @dataclass(frozen=True)
@@ -31,20 +39,21 @@ class Surroundings:
     callables: Collection[str] = ()
     has_numpy: bool = True
     words: Sequence[str] = ()  # the texts among the cases' arguments
-    special: Mapping[str, Sequence[tuple[int, str, Any]]] = field(default_factory=dict)  # see `special_cases`
+    # By function: the place of an argument, a test that it is tiny, and the result in that case.
+    special: Mapping[str, Sequence[tuple[int, str, str]]] = field(default_factory=dict)
 
 
 class Scope:
-    """The material that edits to one function may use."""
+    """The material that edits to one function may use. Guesses are the most of them, and are made only on request."""
 
-    def __init__(self, function: ast.FunctionDef, parents: Parents, around: Surroundings) -> None:
-        self.function, self.parents, self.around = function, parents, around
+    def __init__(self, function: ast.FunctionDef, parents: Parents, around: Surroundings, guesses: bool) -> None:
+        self.function, self.parents, self.around, self.guesses = function, parents, around, guesses
         self.parameters = [argument.arg for argument in function.args.args]
         self.variables = [name for name in bound_in(function) if name != "_"]
-        self.names = [made(name) for name in self.variables]
+        self.names: list[ast.Name] = [made(name) for name in self.variables]
 
     @cached_property
-    def containers(self) -> list[ast.expr]:
+    def containers(self) -> list[ast.Name]:
         """The variables that are used as lists, sets or arrays."""
         used: list[Any] = []
         for node in ast.walk(self.function):
@@ -70,6 +79,8 @@ class Scope:
 
     @cached_property
     def conditions(self) -> list[ast.expr]:
+        if not self.guesses:
+            return []
         items = [name for name in self.names if name not in self.containers]
         found = [made(text, whole) for whole in self.containers for text in ("len(_0) > 0", "len(_0) == 0")]
         for text in ("_0 < len(_1)", "_0 not in _1"):
@@ -86,6 +97,10 @@ class Site:
     @property
     def parent(self) -> Any:
         return self.scope.parents[self.node]
+
+    @property
+    def is_called(self) -> bool:
+        return getattr(self.parent, "func", None) is self.node
 
     @property
     def loops(self) -> list[ast.For | ast.While]:

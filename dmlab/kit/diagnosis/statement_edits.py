@@ -2,13 +2,12 @@
 
 import ast
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from dmlab.kit.diagnosis import questions as ask
 from dmlab.kit.diagnosis.expression_edits import SYMBOLS, Edits, swapped
 from dmlab.kit.diagnosis.sites import COMMON, GUESS, RARE, Edit, Scope, Site
-from dmlab.kit.diagnosis.trees import Change, ancestors, but, called_name, made, names_in, statement
+from dmlab.kit.diagnosis.trees import Change, ancestors, but, called_name, first_line_of, made, names_in, statement
 
 _LOOPS = ast.For | ast.While
 _BLOCKS = ast.For | ast.While | ast.If
@@ -31,7 +30,7 @@ def _assignment(site: Site) -> Edits:
         if isinstance(value, ast.Name) and value.id in site.scope.variables or isinstance(value, ast.Subscript):
             yield site.to(statement("_1 = _0", target, value), RARE, ask.ORDER)
     if isinstance(target, ast.Subscript):
-        yield site.to(statement("_0.append(_1)", target.value, value), RARE, ask.INDEX, target)
+        yield site.to(statement("_0.append(_1)", target.value, value), COMMON, ask.INDEX, target)
     block = _block_of(site)
     for following in block[block.index(site.node) + 1 :][:1]:  # a swap that loses one of its values
         if isinstance(following, ast.Assign):
@@ -158,7 +157,7 @@ def _additions(site: Site) -> Edits:
         yield from (added(ast.Return(result), GUESS, ask.NO_RETURN) for result in _results(scope))
     if isinstance(test := getattr(parent, "test", None), ast.Compare):  # the best so far, which is never updated
         for kept, found in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
-            if isinstance(kept, ast.Name) and kept.id in scope.variables:
+            if isinstance(kept, ast.Name) and kept.id in scope.variables and kept.id not in names_in(parent, ast.Store):
                 yield added(statement("_0 = _1", kept, found), COMMON, ask.NOT_UPDATED, kept)
     for name in scope.names if site.loops else ():
         texts = ["_0.pop(0)", "_0 = []"] if name in scope.containers else ["_0 += 1", "_0 -= 1", "_0 = 0", "_0 = True"]
@@ -210,24 +209,25 @@ def function_edits(scope: Scope) -> Edits:
     for name in names_in(function):
         if name in scope.around.foreign:
             uses = [node for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name]
-            line = min(node.lineno for node in uses)
+            line = first_line_of(name, function)
             for other in scope.names if len(uses) > 1 else ():
                 yield Edit(dict.fromkeys(uses, other), COMMON, ask.FOREIGN, line, name)
             for start in ("[]", "0", "set()", "{}", *(f"len({whole.id})" for whole in scope.containers)):
                 edit = at_the_start(statement(f"{name} = {start}"), RARE, ask.NEVER_SET, name)
-                yield replace(edit, line=line, alone=True)
+                yield edit._replace(line=line, alone=True)
     for name in scope.variables[len(scope.parameters) :]:
-        line = min((node.lineno for node in ast.walk(function) if getattr(node, "id", "") == name), default=1)
+        line = first_line_of(name, function)
         for start in ("0", "[]"):
-            yield replace(at_the_start(statement(f"{name} = {start}"), RARE, ask.NEVER_SET, name), line=line)
+            yield at_the_start(statement(f"{name} = {start}"), RARE, ask.NEVER_SET, name)._replace(line=line)
     for place, test, result in scope.around.special.get(function.name, ()):
         for name in scope.parameters[place : place + 1]:
-            yield at_the_start(statement(f"if {test.format(name)}: return {result!r}"), COMMON, ask.SPECIAL_CASE, name)
+            yield at_the_start(statement(f"if {test.format(name)}: return {result}"), COMMON, ask.SPECIAL_CASE, name)
     for name in scope.parameters:
         yield at_the_start(statement(f"{name} = {name}.copy()"), RARE, ask.SAME_OBJECT, name)
+        yield at_the_start(statement(f"{name} = list({name})"), RARE, ask.SHAPE, name)
         yield at_the_start(statement(f"{name} = sorted({name})"), GUESS, ask.MISSING_STEP, name)
     for parameters in swapped(function.args.args):
         edit = Edit(
             {function.args: but(function.args, args=parameters)}, RARE, ask.ORDER, function.lineno, function.args
         )
-        yield replace(edit, alone=True)
+        yield edit._replace(alone=True)

@@ -1,8 +1,8 @@
 """Syntax trees that are never changed in place, so that thousands of variants can share all but a few nodes."""
 
 import ast
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 Change = ast.AST | list[ast.stmt]  # a statement gives way to a list, which may be empty or hold that statement
@@ -12,44 +12,54 @@ Parents = Mapping[ast.AST, ast.AST]
 def but(node: Any, **fields: Any) -> Any:
     """A copy of one node, with these fields changed."""
     new = ast.AST.__new__(type(node))
-    new.__dict__.update(node.__dict__, **fields)
+    new.__dict__ = node.__dict__ | fields
     return new
 
 
 def clone(node: Any, line: int = 1) -> Any:
-    """A copy that shares no node. Those that an edit made get the line of their parent."""
+    """A copy that shares no node. Those that an edit made are marked, and get the line of their parent."""
     if isinstance(node, list):
         return [clone(item, line) for item in node]
     if not isinstance(node, ast.AST):
         return node
     line = getattr(node, "lineno", line)
     fields = {name: clone(value, line) for name, value in ast.iter_fields(node)}
-    return but(node, **fields, lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
+    is_new = getattr(node, "is_new", not hasattr(node, "lineno"))
+    return but(node, **fields, is_new=is_new, lineno=line, end_lineno=line, col_offset=0, end_col_offset=0)
 
 
-@cache
-def _parsed(template: str) -> ast.AST:
-    (statement,) = ast.parse(template).body
-    for node in ast.walk(statement):
+def _filler(node: Any) -> Callable[[Sequence[Any]], Any] | None:
+    """What makes this piece of a template from the parts; None if it has no place for one."""
+    if isinstance(node, ast.Name) and node.id[0] == "_" and node.id[1:].isdigit():
+        at, context = int(node.id[1:]), node.ctx
+
+        def part(parts: Sequence[Any]) -> Any:
+            is_fit = type(getattr(parts[at], "ctx", context)) is type(context)
+            return parts[at] if is_fit else but(parts[at], ctx=context)
+
+        return part
+    pieces = dict(enumerate(node)) if isinstance(node, list) else vars(node) if isinstance(node, ast.AST) else {}
+    fillers: dict[Any, Any] = {key: filler for key, piece in pieces.items() if (filler := _filler(piece))}
+    if not fillers:
+        return None
+    if isinstance(node, list):
+        return lambda parts: [fillers[at](parts) if at in fillers else item for at, item in enumerate(node)]
+    return lambda parts: but(node, **{name: filler(parts) for name, filler in fillers.items()})
+
+
+@lru_cache(maxsize=4096)
+def _maker(template: str) -> Callable[[Sequence[Any]], Any]:
+    (tree,) = ast.parse(template).body
+    for node in ast.walk(tree):
         for place in node._attributes:
             delattr(node, place)
-    return statement.value if isinstance(statement, ast.Expr) else statement
+    root = tree.value if isinstance(tree, ast.Expr) else tree
+    return _filler(root) or (lambda _parts: root)
 
 
-def made(template: str, *parts: ast.AST) -> Any:
+def made(template: str, *parts: Any) -> Any:
     """The tree of a piece of code in which _0, _1… stand for these parts."""
-
-    def filled(node: Any) -> Any:
-        if isinstance(node, list):
-            return list(map(filled, node))
-        if isinstance(node, ast.Name) and node.id[1:].isdigit() and node.id[0] == "_":
-            part = parts[int(node.id[1:])]
-            return but(part, ctx=node.ctx) if hasattr(part, "ctx") else part
-        if isinstance(node, ast.AST) and node._fields:
-            return but(node, **{name: filled(value) for name, value in node.__dict__.items()})
-        return node
-
-    return filled(_parsed(template)) if parts else _parsed(template)
+    return _maker(template)(parts)
 
 
 def statement(template: str, *parts: ast.AST) -> ast.stmt:
@@ -99,3 +109,8 @@ def bound_in(node: ast.AST) -> list[str]:
 def called_name(node: ast.AST) -> str:
     """`sum` for `sum(x)`, `np.sum(x)` and `x.sum()`; empty if this is no call."""
     return getattr(node.func, "id", getattr(node.func, "attr", "")) if isinstance(node, ast.Call) else ""
+
+
+def first_line_of(name: str, function: ast.FunctionDef) -> int:
+    lines = (node.lineno for node in ast.walk(function) if isinstance(node, ast.Name) and node.id == name)
+    return min(lines, default=function.lineno)
