@@ -161,6 +161,7 @@ def test_nothing_that_reaches_the_reference_is_recorded(tmp_path, option, refere
     ("banned", "body", "named"),
     [
         ("sorted", "sorted(x)[-1]", "sorted"),
+        ("scipy.stats.binom", "max(x) * __import__('scipy.stats').stats.binom.pmf(0, 0, 1)", "scipy.stats.binom_gen"),
         ("list.sort", "x.sort() or x[-1]", "list.sort"),
         ("numpy.max", "np.max(x)", "numpy.max"),
         ("numpy.max", "np.array(x).max()", "numpy.ndarray.max"),
@@ -207,3 +208,9 @@ def test_a_cell_that_does_not_run_was_still_attempted():
     verdict = declared_in(EXAMPLE)["fit_line"].try_answer("def fit_line(x, y)\n    return 1")
     assert verdict.status == "wrong"
     assert "SyntaxError" in str(verdict)
+
+
+def test_a_small_value_is_not_matched_by_another_fraction():
+    both_sixes = Hand("both_sixes", {"p": 1 / 36})
+    written = ("1/36", "0.03", "0.02", "0.028", "0.0277", "1/42", "1/32")
+    assert [both_sixes.try_answer(f"p = {p}").status for p in written] == ["right"] * 5 + ["wrong"] * 2

@@ -88,7 +88,7 @@ def handout() -> None:
     from dmlab.course.handout import write_handout
 
     with _this_course() as here:
-        print(_("Wrote {path}.").format(path=write_handout(here)))
+        print(*write_handout(here), sep="\n")
 
 
 @course.command()

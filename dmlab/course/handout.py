@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from wheel.wheelfile import WheelFile
 
-from dmlab.course.release import release_if_edited
+from dmlab.course.release import given_to_students, release_if_edited
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
@@ -48,12 +48,18 @@ def _write_wheel(folder: Path) -> Path:
     return folder / f"{stem}-py3-none-any.whl"
 
 
-def write_handout(course: Course) -> Path:
+def write_handout(course: Course) -> list[str]:
+    """Write the zip, and give the lines to show the instructor."""
     files: dict[str, bytes] = {}
+    lines = []
     for name in sorted(assignment.name for assignment in course.gradebook.assignments if assignment.notebooks):
         if not course.path("source", name).is_dir():  # the instructor has dropped it
             continue
-        release_if_edited(course, name)
+        if release_if_edited(course, name):
+            lines += [
+                _("{name} was edited, so it was released again.").format(name=name),
+                given_to_students(course, name),
+            ]
         course.masters(name)  # refuses one whose release is gone
         for file in folder_files(course.path("release", name)):
             if files.setdefault(f"notebooks/{file.path}", file.read()) != file.read():
@@ -69,4 +75,4 @@ def write_handout(course: Course) -> Path:
             for name, content in (files | {wheel.name: wheel.read_bytes()}).items():
                 archive.writestr(f"dmlab-handout/{name}", content)
         write_atomically(path, draft.read_bytes())
-    return path
+    return [*lines, _("Wrote {path}.").format(path=path)]

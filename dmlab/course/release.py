@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import sysconfig
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -20,8 +21,9 @@ from dmlab.grading.folder import Course
 from dmlab.grading.release.editions import edited_since, keep_edition
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import grade_id, read_notebook, role
-from dmlab.kit.checks.declared import EXERCISES_FILE, declared_in
+from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.kit import Coding, Exercise, Personal
+from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declared_in
 from dmlab.locale import _, ngettext
 
 
@@ -51,7 +53,14 @@ def release(course: Course, assignment: str, prove: bool = True) -> None:
         problem = _("There is no notebook in {path}. `dmlab course new {name}` makes one.")
         raise InputError(problem.format(path=source.relative_to(course.root), name=assignment))
     with suppress(MissingEntry):
-        for recorded in course.gradebook.find_assignment(assignment).notebooks:
+        found = course.gradebook.find_assignment(assignment)
+        if found.num_submissions and (changed := notebooks.keys() ^ {known.name for known in found.notebooks}):
+            problem = _(
+                "{file} was added to or removed from {name} after grading, which nbgrader does not allow. Undo that, "
+                "or first take the work back with `dmlab course collect {name} --undo`."
+            )
+            raise InputError(problem.format(file=f"{min(changed)}.ipynb", name=assignment))
+        for recorded in found.notebooks:
             if recorded.name in notebooks:
                 course.require_same_cells(assignment, recorded, notebooks[recorded.name])
     for path in released.glob("*.ipynb"):
@@ -82,24 +91,46 @@ def release_if_edited(course: Course, assignment: str, only: str | None = None) 
     return is_due
 
 
+def given_to_students(course: Course, assignment: str) -> str:
+    files = ", ".join(str(file.path) for file in folder_files(course.path("release", assignment)))
+    return _("Students get: {files}.").format(files=files)
+
+
 def summary(course: Course, assignment: str) -> list[str]:
     """What students will get, so that a file or an exercise that is there by mistake, or missing, is seen."""
     masters = course.masters(assignment)
     cells = [cell for master in masters for cell in master.cells]
     checks = [grade_id(cell) for cell in cells if role(cell) == "check"]
     points = sum(float(cell.metadata.get("nbgrader", {}).get("points", 0)) for cell in cells if role(cell))
-    files = ", ".join(str(file.path) for file in folder_files(course.path("release", assignment)))
     passes = ngettext("The solutions pass {count} check.", "The solutions pass {count} checks.", len(checks))
     lines = [
         _("Released {name}. Total points: {points:g}.").format(name=assignment, points=points),
         passes.format(count=len(checks)),
-        _("Students get: {files}.").format(files=files),
+        given_to_students(course, assignment),
     ]
+    for cell in cells:
+        if role(cell) in ("check", "essay") and not float(cell.metadata.nbgrader.get("points", 0)):
+            lines.append(_("`{cell}` is worth 0 points.").format(cell=grade_id(cell)))
     if declarations := course.declarations(assignment):
-        graded = {name for master in masters for name in master.exercises}
-        checked = {analyse(cell.source).exercise for cell in cells if cell.cell_type == "code"}
-        for name in (name for name in declared_in(declarations) if name not in graded):
+        with beside(declarations):
+            lines += _remarks_on(declared_in(declarations), masters)
+    return lines
+
+
+def _remarks_on(declared: dict[str, Exercise], masters: list[Master]) -> Iterator[str]:
+    graded = {name for master in masters for name in master.exercises}
+    checked = {analyse(cell.source).exercise for master in masters for cell in master.cells if cell.cell_type == "code"}
+    stubs = {name: names for master in masters for name, names in master.names_by_answer.items()}
+    for name, exercise in declared.items():
+        if name not in graded:
             unused = _("`{name}` is declared in {file}, but no cell checks it, so it is left out.")
             ungraded = _("`{name}` earns no points: its check is not a cell of the kind “Autograded tests”.")
-            lines.append((ungraded if name in checked else unused).format(name=name, file=EXERCISES_FILE))
-    return lines
+            yield (ungraded if name in checked else unused).format(name=name, file=EXERCISES_FILE)
+        elif isinstance(exercise, Coding) and name not in stubs.get(name, ()):
+            text = _("Students do not get the `def` line of `{name}`. To keep it, mark only the body as the solution.")
+            yield text.format(name=name)
+        elif isinstance(exercise, Personal):
+            count = sum(len(getattr(source, "problems", ())) for source in exercise.sources)
+            text = _("`{name}` has {count} different problems, of the {asked} asked for.")
+            fewer = text.format(name=name, count=count, asked=exercise.variants) * (count < exercise.variants)
+            yield from filter(None, (fewer, exercise.topic.narrowing()))

@@ -1,7 +1,7 @@
 """`dmlab sheet`: numbered exam sheets and their worked keys, as two pages to print."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import count, islice
 from pathlib import Path
 
@@ -20,28 +20,34 @@ MOST_VARIANTS = 500  # every shipped topic has well over this many different ans
 FOLDER = "dmlab-sheets"
 
 
-def variants_of(topic: Topic, variants: int, seed: int) -> list[Problem]:
+def variants_of(topic: Topic, variants: int, seed: int, practised: Collection[str] = ()) -> list[Problem]:
     """Problems whose answers all differ. Asking for more leaves the first ones as they were."""
-    found = list(
-        islice(topic.distinct(f"sheet {seed}", lambda drawn: answer_text([*drawn.answers.values()])), variants)
-    )
+    drawn = topic.distinct(f"sheet {seed}", lambda problem: answer_text([*problem.answers.values()]))
+    found = list(islice((problem for problem in drawn if problem.wording not in practised), variants))
     if len(found) < variants:
         problem = _(
             "`{name}` has only {count} different sets of answers. Ask for fewer variants, or draw wider numbers."
         )
-        raise InputError(problem.format(name=topic.name, count=len(found)))
+        raise InputError(f"{problem.format(name=topic.name, count=len(found))} {topic.narrowing()}".strip())
     return found
 
 
 def _topics(name: str) -> dict[Topic, Path | None]:
     """Each with the file that declares it, if it is the instructor's own, in the course that is the current folder."""
     topics: dict[Topic, Path | None] = dict.fromkeys(topics_of(name))
-    if (path := Path("source", name, EXERCISES_FILE)).is_file():
+    if (path := Path("source", name, EXERCISES_FILE).resolve()).is_file():
         topics |= {found.topic: path for found in declared_in(path).values() if isinstance(found, Personal)}
     if not topics:
         advice = _("For an assignment of yours, declare a `Personal` exercise, and run this in the course's folder.")
         raise InputError(f"{no_such_topic(name)} {advice}")
     return topics
+
+
+def _practised(topic: Topic, path: Path | None) -> set[str]:
+    """The problems of an instructor's own whose solutions students can look up."""
+    own = (found for found in declared_in(path).values() if isinstance(found, Personal)) if path else ()
+    pools = (found.sources[1] for found in own if found.topic == topic)
+    return {problem.wording for pool in pools for problem in getattr(pool, "problems", ())}
 
 
 def _free_folder(pages: dict[str, str]) -> Path:
@@ -66,7 +72,7 @@ def write_sheets(chapters: Sequence[str], variants: int, seed: int | None = None
     drawn = []
     for topic, path in topics.items():
         with beside(path):
-            drawn.append(variants_of(topic, variants, seed))
+            drawn.append(variants_of(topic, variants, seed, _practised(topic, path)))
     sheets = list(zip(*drawn, strict=True))
     command = f"dmlab sheet {' '.join(chapters)} --variants {variants} --seed {seed}"
     if language() != SOURCE_LANGUAGE:

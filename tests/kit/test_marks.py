@@ -209,6 +209,59 @@ def test_a_hand_in_after_the_download_is_noticed_without_an_earlier_sheet(course
     assert formgrader(course, "get_autograded_students") == {"Ann Lee", "Bo Ra"}
 
 
+@pytest.mark.parametrize("step", ["collect", "export"])
+def test_new_work_does_not_take_the_time_of_an_old_sheet(course, step):
+    old = sheet(course, dict.fromkeys(PEOPLE, 10), "old.csv")
+    collect(course, moodle(dict.fromkeys(PEOPLE, work(course, WRONG))), *old)
+    collect(course, moodle(dict.fromkeys(PEOPLE, work(course))), *old * (step == "collect"))
+    dmlab(course, "grade", "own")
+    said, column = uploaded(course, *old, *POLICY)
+    assert (column, said.count("These are not the files of 2025-01-10 09:00")) == ([""] * 4, 4)
+    new = sheet(course, dict.fromkeys(PEOPLE, 17), "new.csv")
+    if step == "collect":
+        assert "again" not in dmlab(course, "collect", "own", "download.zip", *new)
+    assert uploaded(course, *new)[1] == ["9.60"] * 4
+
+
+def test_a_copy_of_an_old_sheet_takes_no_extension_away(course):
+    old = sheet(course, {1: {"time": day(20), "due": day(15)}}, "old.csv")
+    collect(course, moodle({1: work(course)}), *old)
+    dmlab(course, "grade", "own")
+    new = sheet(course, {1: {"time": day(20), "due": day(22)}}, "new.csv")
+    assert uploaded(course, *new, *POLICY)[1] == ["12.00"]
+    shutil.copy(course / "old.csv", course / "copy.csv")
+    said, column = uploaded(course, "--sheet", "copy.csv")
+    assert (column, "Ann Lee: another sheet gave until 2025-01-22" in said) == (["12.00"], True)
+
+
+def test_work_that_was_withdrawn_waits_for_the_instructor(course):
+    collect(course, moodle({1: work(course), 2: work(course)}), *sheet(course, {1: 10, 2: 10}))
+    dmlab(course, "grade", "own")
+    said, column = uploaded(course, *sheet(course, {1: {"status": "No submission"}, 2: 10}))
+    assert (column, "Ann Lee: This is a draft, or work that was withdrawn" in said) == (["", "12.00"], True)
+    dmlab(course, "feedback", "own")
+    assert "count-drafts" not in (course / "feedback" / "Ann Lee" / "own" / "own.html").read_text("utf-8")
+
+
+def test_marks_come_back_with_work_that_was_undone_and_collected_again(course):
+    files = moodle({1: work(course, essay="Because.")})
+    collect(course, files)
+    dmlab(course, "grade", "own")
+    mark(course, "Ann Lee", 3, "Good.")
+    dmlab(course, "collect", "own", "--undo")
+    collect(course, files)
+    dmlab(course, "grade", "own")
+    assert marks(course) == {"Ann Lee": "9"}
+    dmlab(course, "feedback", "own")
+    assert "Good." in (course / "feedback" / "Ann Lee" / "own" / "own.html").read_text("utf-8")
+
+
+def test_a_comma_in_a_name_shifts_no_column_of_nbgraders_export(course):
+    collect(course, {"Al Smith, Jr._7_assignsubmission_file/own.ipynb": work(course)})
+    dmlab(course, "grade", "own")
+    assert (stock_marks(course), names(course)) == ({"Al Smith Jr": "6"}, {"Al Smith Jr": ("Al", "Smith Jr.")})
+
+
 def test_a_draft_waits_for_the_instructor(course):
     option = sheet(course, {1: {"status": "Draft (not submitted)", "time": day(10)}})
     collect(course, moodle({1: work(course)}), *option)

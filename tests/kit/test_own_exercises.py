@@ -68,6 +68,15 @@ def {name}(*arguments):
                             place = content.find(first, place + 1)
                         found |= {{label}} if place >= 0 else set()
 """
+URN = """
+from dmlab.kit import Mistake, Personal, Problem, Step
+def urn(dice):
+    red, all = dice.between(3, 9), dice.between(10, 20)
+    replaced = Mistake("replaced", (red / all) ** 2, "The first ball is not put back.")
+    step = Step("p", "Both red?", red * (red - 1) / all / (all - 1), mistakes=[replaced])
+    return Problem("An urn", [f"Of {all} balls, {red} are red."], [step])
+personal = Personal("personal", urn)
+"""
 
 
 def empty_course(folder):
@@ -256,6 +265,57 @@ def test_a_correction_regrades_and_an_earlier_edition_keeps_its_numbers(course):
     assert scores(course) == {"ada": FULL, "bob": FULL}
 
 
+def test_a_personal_key_follows_what_the_student_was_shown(course):
+    declarations = course / "source" / NAME / "exercises.py"
+    stripped = json.loads(solved(course, "gus")) | {"metadata": {}}
+    submit(course, "ada", solved(course), NAME)
+    submit(course, "gus", json.dumps(stripped).encode(), NAME)
+
+    def after(old, new):
+        edit(declarations, old, new)
+        dmlab(course, "grade", NAME)
+        return {student: (row["state"], row["mark"]) for student, row in exported(course, name=NAME).items()}
+
+    assert after("dice.several(4, 1, 12)", "dice.several(4, 21, 32)") == dict.fromkeys(("ada", "gus"), ("marked", "12"))
+    edit(declarations, "dice.several(4, 21, 32)", "dice.several(4, 1, 12)")
+    edit(declarations, "follows=slope_from,", "")
+    edit(declarations, re.search("follows=lambda my_means.*", declarations.read_text("utf-8"))[0], "")
+    state, mark = after("[mean_x, mean_y], ", "[mean_y + 50, mean_x + 50], ")["ada"]  # a corrected key applies
+    assert (state, float(mark) < 12) == ("marked", True)
+    assert after("Give two decimals", "Give 2 decimals")["ada"] == ("awaiting marking", "")
+    assert "Both the wording and the key of personal_check" in exported(course, name=NAME)["ada"]["remarks"]
+
+
+def test_feedback_and_the_dry_run_point_at_the_line_of_a_slip(course, tmp_path):
+    slip = (
+        "def fit_line(x, y):\n    a = np.cov(x, y)[0, 1] / np.var(x, ddof=1)\n    return a, np.mean(y) - a * np.sum(x)"
+    )
+    submit(course, "ada", solved(course, fit_line=slip), NAME)
+    dmlab(course, "grade", NAME)
+    before, page = scores(course), course / "feedback" / "ada" / NAME / f"{NAME}.html"
+    graded = autograded(course, "ada", NAME)
+    assert "Look at line" not in json.dumps(graded)
+    assert "Your score" not in json.dumps(graded)  # Formgrader would show a summary of checks that never ran there
+    dmlab(course, "feedback", NAME)
+    assert page.read_text("utf-8").count("Look at line 3: <code>return a, np.mean(y) - a * np.sum(x)") >= 2
+    assert "Unchanged: 1" in dmlab(course, "grade", NAME)
+    assert scores(course) == before
+    (tmp_path / "mine.ipynb").write_bytes(solved(course, fit_line=slip))
+    assert "Look at line 3" in run([*DMLAB, "check", "mine.ipynb"], tmp_path, check=False).stdout
+
+
+def test_exam_sheets_hold_no_practice_problem(tmp_path):
+    path = empty_course(tmp_path) / "source" / "urn" / "exercises.py"
+    path.parent.mkdir()
+    path.write_text(URN)
+    personal = declared_in(path)["personal"]
+    assert "of the draws are dropped, because a known mistake of `p`" in personal.topic.narrowing()
+    command(["sheet", "urn", "--variants", "8", "--seed", "3"], tmp_path)
+    sheets = (tmp_path / "dmlab-sheets" / "sheets.html").read_text("utf-8")
+    graded, practised = ([p.statement[0] in sheets for p in pool.problems] for pool in personal.sources)
+    assert (sum(graded), sum(practised)) == (8, 0)
+
+
 def test_edited_prose_is_handed_out_and_the_old_wording_is_no_essay(tmp_path):
     course = add_assignment(tmp_path)
     source = read(course, "source", "own")
@@ -330,6 +390,9 @@ def started(tmp_path_factory):
         ("exercises.py", "def right_range(values):", "def right_range(values)", "line 21: SyntaxError"),
         ("exercises.py", "rng.randint(-20,", "__import__('numpy').random.randint(-20,", "change from one run"),
         ("exercises.py", '{"values": [4, 9, 2, 6]}', "[4, 9, 2, 6]", "is not a dict of arguments"),
+        ("week.ipynb", '"# ', '"**Model answer.** ', "holds a solution, and students would get it"),
+        ("week.ipynb", "chapter.summary()", "### BEGIN SOLUTION", "`### BEGIN SOLUTION` holds a solution"),
+        ("exercises.py", "    edges={", '    edges={"tiny": {"values": [0, 1e-30]}, ', "0 would pass for 1e-30"),
         ("exercises.py", "21 / 4", "0.004", "0 would pass"),
         (
             "exercises.py",
@@ -346,6 +409,19 @@ def test_a_faulty_declaration_is_refused_with_its_cause(started, tmp_path, file,
     with pytest.raises(InputError, match=cause):
         dmlab(course, "release", "week")
     assert read(course, "release", "week") == read(started, "release", "week")
+
+
+@pytest.mark.parametrize(
+    ("file", "cause"), [("week-Copy1.ipynb", "If one is a copy"), ("answers.py", "answers.py defines `value_range`")]
+)
+def test_a_stray_file_is_not_handed_out(started, tmp_path, file, cause):
+    source = shutil.copytree(started, tmp_path / "course") / "source" / "week"
+    (source / "notes.txt").write_text("Read me.")
+    assert "Students get: notes.txt, week.ipynb." in dmlab(tmp_path / "course", "handout")
+    is_notebook = file.endswith(".ipynb")
+    (source / file).write_bytes((source / "week.ipynb").read_bytes() if is_notebook else b"def value_range(v): ...")
+    with pytest.raises(InputError, match=cause):
+        dmlab(tmp_path / "course", "handout")
 
 
 def test_new_keeps_what_exists_and_its_source_notebook_runs(started):

@@ -17,8 +17,8 @@ from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.system import Delivery, Known
 from dmlab.grading.lms.systems import SYSTEMS, download_time, read_download, read_sheet
 from dmlab.grading.marks.ledger import Ledger, typed_id
-from dmlab.grading.marks.record import PRECISION, Attempt, HandIn, local_text
-from dmlab.grading.marks.rule import uncollected
+from dmlab.grading.marks.record import PRECISION, Attempt, HandIn, Record, local_text
+from dmlab.grading.marks.rule import uncollected, undated
 from dmlab.grading.marks.submitted import TIMESTAMP, move_folder, originals_folder, set_time, take_stock, work_digest
 from dmlab.grading.repair.archives import LARGEST_FILE, digest_of, folder_files, within_limits
 from dmlab.grading.repair.master import Master
@@ -77,13 +77,8 @@ class _Collector:
         deliveries: list[Delivery],
         sheet: GradeSheet | None,
     ) -> None:
-        self.course, self.name, self.masters, self.deliveries, self.sheet = (
-            course,
-            assignment,
-            masters,
-            deliveries,
-            sheet,
-        )
+        self.course, self.name, self.masters = course, assignment, masters
+        self.deliveries, self.sheet = deliveries, sheet
         self.ledger, self.roster, self.result = Ledger(course.gradebook, assignment), Roster(course), Collection()
         self.entries = {entry.key: entry for entry in sheet.entries} if sheet else {}
         self.groups = {d.key: members for d in deliveries if sheet and (members := sheet.members(d.name))}
@@ -166,7 +161,7 @@ class _Collector:
             if parcel.problem:
                 self.warn(f"{student}: {parcel.problem}")
             record = self.ledger.record(student)
-            self.result.counts[self._place(student, record.hand_in, attempt, parcel)] += 1
+            self.result.counts[self._place(student, record, attempt, parcel)] += 1
             self.ledger.save({student: record})
 
     def _take_sheet(self, sheet: GradeSheet) -> None:
@@ -179,14 +174,12 @@ class _Collector:
             self.rows.setdefault(student, self.entries[key])
         self.warn(*take_listings(self.course, self.ledger, sheet, self.rows, None))
         for student, record in self.ledger.records().items():
-            self.warn(*(f"{student}: {remark}" for remark in uncollected(record.hand_in)))
+            self.warn(*(f"{student}: {remark}" for remark in [*uncollected(record.hand_in), *undated(record.hand_in)]))
 
-    def _place(self, student: str, hand_in: HandIn, new: Attempt, parcel: _Parcel) -> str:
+    def _place(self, student: str, record: Record, new: Attempt, parcel: _Parcel) -> str:
         """Put a parcel in submitted/, and say whether it was new, replaced an earlier one, or changed nothing."""
-        target, kept = (
-            self.course.path("submitted", self.name, student),
-            originals_folder(self.course, self.name, student),
-        )
+        hand_in, target = record.hand_in, self.course.path("submitted", self.name, student)
+        kept = originals_folder(self.course, self.name, student)
         if not (kept / f"attempt-{new.digest}").is_dir():
             _write_folder(kept / f"attempt-{new.digest}", parcel.originals)
         current, existed = hand_in.attempt, target.is_dir()
@@ -203,6 +196,8 @@ class _Collector:
             )
             return "unchanged"
 
+        if new.time and new.system == "moodle" and hand_in.had_other_files_at(new.time, new.digest):
+            new.time = None
         # Without a sheet, new work is the hand-in that an earlier sheet announced, if it announced one.
         listed = hand_in.listing.time
         if listed and not new.time and all(a.time and a.time < listed for a in hand_in.attempts):
@@ -217,6 +212,7 @@ class _Collector:
         move_folder(draft, target)
         hand_in.attempts.append(new)
         hand_in.files, hand_in.time = new.files, new.time
+        self.journal.give_back_marks(student, record)
         return "replaced" if existed else "new"
 
     def _meet_again(self, student: str, hand_in: HandIn, current: Attempt, new: Attempt) -> None:

@@ -12,10 +12,10 @@ from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import HandIn, Record
-from dmlab.grading.marks.submitted import move_folder, set_time, unused_folder
+from dmlab.grading.marks.submitted import move_folder, originals_folder, set_time, unused_folder
 from dmlab.locale import _
 
-_START = "start.json"
+_START, _MARKS = "start.json", ".marks.json"
 
 
 def _entries(course: Course) -> list[Path]:
@@ -66,6 +66,16 @@ class Journal:
         if kept:
             move_folder(submitted, kept)
 
+    def give_back_marks(self, student: str, record: Record) -> None:
+        """Work that was marked, taken back by an undo and now collected again, keeps its marks and comments."""
+        notes = originals_folder(self.course, self.ledger.name, student).glob(f"undone-*/{_MARKS}")
+        for note in sorted(notes, key=lambda path: path.stat().st_mtime_ns):
+            given = self.course.load(note)
+            cells = (cell for tables in given["marks"].values() for rows in tables.values() for cell in rows)
+            if given["files"] == record.hand_in.files and all(cell in self.ledger.keys for cell in cells):
+                self.ledger.put_marks(student, given["marks"])
+                record.fingerprints = given["seen"]
+
     def undo(self) -> str:
         """Gives the name of the download. If it is interrupted, the next undo finishes it."""
         start, before = self._start()
@@ -95,7 +105,8 @@ class Journal:
         if not kept or kept.exists():
             if submitted.exists():
                 move_folder(submitted, undone)
-                course.save(undone / ".marks.json", ledger.marks_of(student))
+                given = {"files": now.files_digest, "seen": now.fingerprints, "marks": ledger.marks_of(student)}
+                course.save(undone / _MARKS, given)
             if kept:
                 move_folder(kept, submitted)
         for step in ("autograded", "feedback"):
@@ -123,7 +134,7 @@ def _facts(hand_ins: dict[str, HandIn]) -> dict[str, HandIn]:
         student: replace(
             hand_in,
             attempts=[replace(attempt, downloaded=None, order=[]) for attempt in hand_in.attempts],
-            listing=replace(hand_in.listing, downloaded=None),
+            listing=replace(hand_in.listing, downloaded=None, sheets=[]),
         )
         for student, hand_in in hand_ins.items()
     }

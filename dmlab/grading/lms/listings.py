@@ -3,6 +3,8 @@
 import re
 import shutil
 from dataclasses import replace
+from datetime import datetime
+from hashlib import sha256
 
 from dmlab.errors import InputError
 from dmlab.grading.folder import Course
@@ -11,7 +13,7 @@ from dmlab.grading.lms.roster import Roster, lms_key
 from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.systems import download_time
 from dmlab.grading.marks.ledger import Ledger
-from dmlab.grading.marks.record import PRECISION, Record, local_text
+from dmlab.grading.marks.record import PRECISION, Listing, Record, local_text
 from dmlab.grading.marks.submitted import move_folder, set_time, unused_folder
 from dmlab.grading.marks.teams import as_borrowed
 from dmlab.locale import _
@@ -121,7 +123,7 @@ def _check_times(sheet: GradeSheet, rows: dict[str, Entry], records: dict[str, R
     for student, entry in rows.items():
         listing, attempts = sheet.listing(entry, None), records.get(student, Record()).hand_in.attempts
         times = [attempt.time for attempt in attempts if attempt.time and attempt.system == sheet.system]
-        if listing and listing.time and times:
+        if listing and listing.time and times and attempts[-1].time:
             is_known = any(abs(listing.time - time) < PRECISION for time in times)
             same += is_known
             later += not is_known and listing.time > times[-1]
@@ -138,27 +140,42 @@ def take_listings(
     course: Course, ledger: Ledger, sheet: GradeSheet, rows: dict[str, Entry], column: int | None
 ) -> list[str]:
     """A sheet may give a time to work that had none, and never changes one. Gives lines for the instructor."""
-    records, changed, lines, downloaded = ledger.records(), {}, [], download_time(sheet.path)
+    records, changed, lines = ledger.records(), {}, []
+    downloaded, digest = download_time(sheet.path), sha256(sheet.content()).hexdigest()[:12]
     for student, entry in rows.items():
-        record, listing = records.get(student, Record()), sheet.listing(entry, column)
+        if (listing := sheet.listing(entry, column)) is None:
+            continue
+        record = changed[student] = records.get(student, Record())
         hand_in, known, attempt = record.hand_in, record.hand_in.listing, record.hand_in.attempt
-        if listing is None:
-            continue
-        # An older sheet may know neither of the last hand-in nor of the last extension.
-        if known.time and listing.time and listing.time != known.time:
-            is_older = listing.time < known.time
+        listing.downloaded, listing.sheets = downloaded, [*(seen for seen in known.sheets if seen != digest), digest]
+        is_shortened = known.due and (listing.due or datetime.min) < known.due
+        if _is_older(listing, known):
+            if listing.due and listing.due > (known.due or datetime.min):
+                known.due, text = (
+                    listing.due,
+                    _("{student}: this sheet seems older, but its later date, {time}, counts."),
+                )
+                lines.append(text.format(student=student, time=local_text(listing.due)))
+            text = _("{student}: another sheet gave until {time}. This one seems older, so that date stands.")
         else:
-            is_older = known.downloaded is not None and downloaded < known.downloaded
-        if is_older:
-            continue
-        if known.due and not listing.due:
+            is_withdrawn = (known.submitted or known.draft) and sheet.says_nothing_came(entry)
+            hand_in.listing = replace(listing, time=listing.time or known.time, draft=listing.draft or is_withdrawn)
             text = _("{student}: an earlier sheet gave until {time}. This one does not, so that no longer counts.")
+        if is_shortened and known.due:
             lines.append(text.format(student=student, time=local_text(known.due)))
-        hand_in.listing = replace(listing, time=listing.time or known.time, downloaded=downloaded)
-        if attempt and listing.time and not attempt.time and not attempt.predates(listing.time):
-            attempt.time = listing.time
-            if hand_in.time is None and course.path("submitted", ledger.name, student).is_dir():
-                set_time(course, ledger.name, student, hand_in, listing.time)
-        changed[student] = record
+        time = hand_in.listing.time if listing.time else None
+        if attempt and time and not (attempt.time or attempt.predates(time)):
+            attempt.time = None if hand_in.had_other_files_at(time, attempt.digest) else time
+            if attempt.time and hand_in.time is None and course.path("submitted", ledger.name, student).is_dir():
+                set_time(course, ledger.name, student, hand_in, time)
     ledger.save(changed)
     return lines
+
+
+def _is_older(listing: Listing, known: Listing) -> bool:
+    """An older sheet may know neither of the last hand-in nor of the last extension."""
+    if known.time and listing.time and listing.time != known.time:
+        return listing.time < known.time
+    if listing.sheets[-1] in known.sheets:
+        return listing.sheets[-1] != known.sheets[-1]
+    return bool(known.downloaded and listing.downloaded and listing.downloaded < known.downloaded)

@@ -96,6 +96,9 @@ class Worksheet(GradeSheet):
         time = None if status.startswith(("reopened", "rouvert")) else time
         return Listing(submitted, status.startswith(("draft", "brouillon")), time=time, due=max(dates, default=None))
 
+    def says_nothing_came(self, entry: Entry) -> bool:
+        return folded(self.cell(entry.row, "status")).startswith(("no submission", "pas de travail"))
+
     def is_locked(self, entry: Entry, column: int) -> bool:
         return folded(self.cell(entry.row, "open")) in ("no", "non")
 

@@ -22,7 +22,7 @@ def folded(text: str) -> str:
 
 def split_name(name: str) -> tuple[str, str]:
     """The first and the last name. Where a full name does not say, the first word is the first name."""
-    name = " ".join(name.split())
+    name = re.sub(r",( (?:[JS]r|I{2,3}|IV)\.?)$", r"\1", " ".join(name.split()))  # "Al Smith, Jr." is not reversed
     if ", " in name:
         last, first = name.split(", ", 1)
         return first, last
@@ -100,6 +100,9 @@ class GradeSheet(ABC):
     @abstractmethod
     def listing(self, entry: Entry, column: int | None) -> Listing | None:
         """What the sheet says of a student's work. None if it cannot tell without the marks' column."""
+
+    def says_nothing_came(self, entry: Entry) -> bool:
+        return False
 
     def is_locked(self, entry: Entry, column: int) -> bool:
         """Whether the LMS would take no mark for this student."""

@@ -55,6 +55,7 @@ class Listing:
     time: datetime | None = None
     due: datetime | None = None  # a date of the student's own
     downloaded: datetime | None = None
+    sheets: list[str] = field(default_factory=list)  # a digest of each that was read, since a copy has a new date
 
 
 @dataclass
@@ -69,6 +70,10 @@ class HandIn:
     @property
     def attempt(self) -> Attempt | None:
         return self.attempts[-1] if self.attempts else None
+
+    def had_other_files_at(self, time: datetime, digest: str) -> bool:
+        """Then that time is not the time of these files, and a sheet that gives it is older than they are."""
+        return any(a.time and abs(a.time - time) < PRECISION and a.digest != digest for a in self.attempts)
 
 
 @dataclass

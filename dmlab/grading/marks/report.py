@@ -79,7 +79,8 @@ def _is_wrong(section: Section, standing: Standing, found: Results) -> bool:
     """Whether an attempt failed its check, and the teacher has not accepted it since."""
     if section.kind != "check" or section.is_blank or section.key not in standing.automatic:
         return False
-    return max(standing.automatic[section.key], standing.scores[section.key] or 0) < found.maxima[section.key]
+    score = standing.scores[section.key]  # None while the teacher has to decide
+    return score is not None and max(standing.automatic[section.key], score) < found.maxima[section.key]
 
 
 def _wrong_answers(course: Course, found: Results, graded: list[Standing]) -> dict[str, list[_Group]]:
@@ -118,12 +119,13 @@ def identity_remarks(graded: list[Standing], roster: Roster) -> dict[str, list[R
     # If the class typed ids that the LMS does not give, such as card numbers, a mismatch means nothing.
     ids_are_known = sum(student in owners[text] for student, text in typed.items()) > len(typed) / 2
     remarks: dict[str, list[Remark]] = defaultdict(list)
+    teams = {standing.student: standing.team or standing.student for standing in graded}
     for student, text in typed.items():
-        if others := [other for other in users[text][:6] if other != student]:
+        if others := [other for other in users[text] if teams[other] != teams[student]][:5]:
             remarks[student].append(
                 flagged(N_("The id {id} was also typed by: {others}."), id=text, others=", ".join(others))
             )
-        if student not in owners[text] and (owners[text] or ids_are_known):
+        if teams[student] not in map(teams.get, owners[text]) and (owners[text] or ids_are_known):
             remarks[student].append(flagged(N_("The id {id} is not this student's."), id=text))
     return remarks
 

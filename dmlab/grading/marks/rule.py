@@ -42,6 +42,12 @@ class Standing:
     withheld: list[Remark] = field(default_factory=list)  # why there is no mark; also among the record's remarks
 
     @property
+    def team(self) -> str:
+        """The group whose work this is, if any."""
+        attempt = self.record.hand_in.attempt
+        return attempt.label if attempt and attempt.is_groups else ""
+
+    @property
     def points(self) -> float:
         return sum(score or 0 for score in self.scores.values())
 
@@ -108,20 +114,35 @@ def uncollected(hand_in: HandIn) -> list[Remark]:
     attempt, listing = hand_in.attempt, hand_in.listing
     if attempt is None:
         return [flagged(NOT_COLLECTED)] if listing.submitted else []
+    if listing.time and hand_in.had_other_files_at(listing.time, attempt.digest):
+        return []
     if listing.time and (attempt.time is None or listing.time >= attempt.time + PRECISION):
         text = N_("The sheet shows a hand-in on {time}, after the work that was collected. Download and collect again.")
         return [flagged(text, time=local_text(listing.time))]
     return []
 
 
+def undated(hand_in: HandIn) -> list[Remark]:
+    """A remark, if the sheet knows only of an earlier attempt."""
+    attempt, time = hand_in.attempt, hand_in.listing.time
+    if attempt and time and not hand_in.time and hand_in.had_other_files_at(time, attempt.digest):
+        text = N_(
+            "These are not the files of {time}, the last hand-in that the sheet shows, so their time is unknown. "
+            "Download the sheet again, and give it to `collect` or `export`."
+        )
+        return [flagged(text, time=local_text(time))]
+    return []
+
+
 def _conflicts(standing: Standing, policy: Policy) -> Iterator[Remark]:
     record = standing.record
     yield from uncollected(record.hand_in)
+    yield from undated(record.hand_in) if policy.due else ()
     if record.fault:
         text = N_("The grader itself failed on this work ({error}). The next `dmlab course grade` tries again.")
         yield flagged(text, error=record.fault)
     if record.hand_in.listing.draft and standing.scores and not policy.counts_drafts:
-        yield flagged(N_("This is a draft that was never submitted. To mark drafts, export with --count-drafts."))
+        yield flagged(N_("This is a draft, or work that was withdrawn. To mark such work, export with --count-drafts."))
 
 
 def _notes(standing: Standing, policy: Policy, maximum: float) -> Iterator[Remark]:

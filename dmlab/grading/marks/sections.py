@@ -63,7 +63,7 @@ class Section:
     @property
     def is_blank(self) -> bool:
         if self.verdict:
-            return bool(self.verdict["status"] == "not_attempted")
+            return self.verdict["status"] == "not_attempted" and not self.verdict.get("cause")
         return self.kind != "task" and bool(self.answers) and not any(map(is_own, self.exercise))
 
     @property

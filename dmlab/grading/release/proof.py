@@ -75,6 +75,14 @@ def _prove_reference(exercise: Coding, seed: int) -> None:
     if len({repr(case.expected) for case in exercise.prepare()}) == 1:
         text = N_("The reference of `{name}` returns {value} on every visible case, so a constant would pass.")
         raise _fault(text, name=name, value=shown(cases[0].expected, 80))
+    for case in cases[: len(exercise.stated)]:
+        is_tiny = isinstance(case.expected, float) and case.expected and exercise.is_right(case, Outcome(0.0))
+        if is_tiny and not 1e-19 < abs(case.expected) < 1e-12:  # which is what rounding leaves of a true 0
+            text = N_(
+                "In `{name}`, 0 would pass for {value}, since results under 1e-7 count as 0. "
+                "Change that case, or compare with a `same` of your own."
+            )
+            raise _fault(text, name=name, value=shown(case.expected))
     for case in cases:  # called bare, so that an error in the author's comparison shows
         if not (exercise.same(case.expected, case.expected) or _accepted(exercise, case.expected, case.arguments)):
             raise _fault(N_("`same` refuses the reference's own result in `{name}`."), name=name)

@@ -14,14 +14,14 @@ from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.release.editions import keep_edition, note_source
+from dmlab.grading.release.leaks import refuse_declarations_among, refuse_released_reference, refuse_solutions
 from dmlab.grading.release.proof import prove_declaration, prove_notebook
 from dmlab.grading.release.stubs import student_notebook
 from dmlab.grading.release.wiring import wire
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, opened_chapter, role
+from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
 from dmlab.grading.run.confine import obstacle
-from dmlab.kit import Coding, Exercise
-from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declares_exercises, exercises_of
+from dmlab.kit.checks.declared import EXERCISES_FILE, beside, exercises_of
 from dmlab.kit.checks.recording import record
 from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.subject import subject
@@ -39,15 +39,17 @@ class AddChecks(NbGraderPreprocessor):
         with closing(Course(self.config)) as course:
             chapter, declarations = opened_chapter(nb), course.declarations(assignment)
             files = course.data_files(assignment)
-            _refuse_leaks(course.path("source", assignment), files)
+            refuse_declarations_among(files, course.path("source", assignment))
             if EXERCISES_FILE in files:  # a plain assignment's module for students, which nbgrader was told to skip
                 write_atomically(course.path("release", assignment) / EXERCISES_FILE, files[EXERCISES_FILE])
             if chapter:
                 if chapter != assignment and not subject().has_chapter(chapter):
                     problem = _('The read-only cell with the id `setup` must hold `chapter = dmlab.Chapter("{name}")`.')
                     raise InputError(problem.format(name=assignment))
+                _refuse_copies(nb, course.path("source", assignment) / f"{name}.ipynb")
                 with beside(declarations):
                     _add_checks(nb, chapter, declarations, course)
+                refuse_solutions(nb, files)
             if declarations or self.always_proves:
                 restored = {grade_id(cell): cell for cell in nb.cells if role(cell) == "check"}
                 master = Master(name, student_notebook(nb), restored, files, declarations)
@@ -61,7 +63,7 @@ def _add_checks(notebook: NotebookNode, chapter: str, declarations: Path | None,
     checked = {analyse(cell.source).exercise for cell in notebook.cells if cell.cell_type == "code"}
     released = {name: exercise for name, exercise in own.items() if name in checked}
     for exercise in released.values():
-        _refuse_released_reference(exercise, declarations)
+        refuse_released_reference(exercise, declarations)
         prove_declaration(exercise, seed)
     wire(notebook, chapter, exercises, seed)
     facts = {"language": course.settings.get("language", SOURCE_LANGUAGE), **notebook.metadata.get("dmlab", {})}
@@ -69,6 +71,18 @@ def _add_checks(notebook: NotebookNode, chapter: str, declarations: Path | None,
     if released or not subject().has_chapter(chapter):
         facts["recording"] = record(released, own)
     notebook.metadata.dmlab = nbformat.from_dict(facts)
+
+
+def _refuse_copies(notebook: NotebookNode, path: Path) -> None:
+    """nbgrader would count a duplicate as a second notebook, and so double the maximum."""
+
+    def checked(one: NotebookNode) -> set[str]:
+        return {grade_id(cell) for cell in one.cells if role(cell) == "check" and analyse(cell.source).exercise}
+
+    for other in sorted(set(path.parent.glob("*.ipynb")) - {path}):
+        if shared := checked(notebook) & checked(read_notebook(other)):
+            problem = _("{file} and {other} both have the cell `{cell}`. If one is a copy, move it out of that folder.")
+            raise InputError(problem.format(file=path.name, other=other.name, cell=min(shared)))
 
 
 def _secret_seed(notebook: NotebookNode, course: Course) -> int:
@@ -79,24 +93,6 @@ def _secret_seed(notebook: NotebookNode, course: Course) -> int:
     if "seed" not in course.settings:
         course.change_settings(seed=secrets.randbits(31))
     return int(course.settings["seed"])
-
-
-def _refuse_leaks(source: Path, files: dict[str, bytes]) -> None:
-    for name in files:
-        if name.endswith((".py", ".txt", ".md")) and declares_exercises(source / name):
-            problem = _(
-                "{file} declares exercises, and would be given to students. Only {private} is kept back, "
-                "and only beside a notebook that calls `dmlab.Chapter`."
-            )
-            raise InputError(problem.format(file=name, private=EXERCISES_FILE))
-
-
-def _refuse_released_reference(exercise: Exercise, declarations: Path | None) -> None:
-    code = getattr(exercise.reference, "__code__", None) if isinstance(exercise, Coding) else None
-    file = Path(code.co_filename) if code else None
-    if file and declarations and file != declarations.resolve() and file.is_relative_to(declarations.resolve().parent):
-        problem = _("The reference of `{name}` is in {file}, which is given to students. Move it to {private}.")
-        raise InputError(problem.format(name=exercise.name, file=file.name, private=EXERCISES_FILE))
 
 
 class KeepEdition(NbGraderPreprocessor):

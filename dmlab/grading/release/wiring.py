@@ -80,6 +80,9 @@ def _require_answer(
             raise InputError(problem.format(name=name, cell=wanted))
     if isinstance(exercise, Personal):
         _tag(cells[STUDENT_ID], [STUDENT_ID])
+        if not any(cell.cell_type == "code" and ".problem(" in cell.source for cell in above):
+            problem = _("`{name}` needs a cell `chapter.problem()` above it, or students never see their numbers.")
+            raise InputError(problem.format(name=name))
 
 
 def _blank_out(cell: NotebookNode, exercise: Exercise) -> None:

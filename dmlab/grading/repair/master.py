@@ -100,13 +100,15 @@ class Master:
                 found[name].rehearse(seed)
         return {name: found[name] for name in seeds}
 
-    def exercise(self, name: str, edition: str) -> Exercise:
-        """A personal problem is judged on the numbers that the student's edition showed."""
+    def versions(self, name: str, edition: str) -> list[Exercise]:
+        """A personal problem is judged on the numbers that the student's edition showed: on each, if it is unknown."""
         exercise = self.exercises[name]
-        if isinstance(exercise, Personal) and edition in self._recordings:
-            shown = replayed(self._recordings[edition]).get(name)
-            return exercise.as_shown_by(shown) if isinstance(shown, Personal) else exercise
-        return exercise
+        if not isinstance(exercise, Personal):
+            return [exercise]
+        recordings = [self._recordings[edition]] if edition in self._recordings else self._recordings.values()
+        shown = (replayed(recording).get(name) for recording in recordings)
+        earlier: list[Exercise] = [exercise.as_shown_by(found) for found in shown if isinstance(found, Personal)]
+        return earlier if earlier and edition in self._recordings else [exercise, *earlier]
 
     @cached_property
     def _recordings(self) -> dict[str, str]:

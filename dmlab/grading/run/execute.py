@@ -18,7 +18,7 @@ from dmlab.grading.run.plan import Turn, depended_on, may_need_demonstrations, o
 from dmlab.grading.run.process import CRASHED, INVALID, TOO_BIG, TOO_LONG, Stopped, StudentProcess
 from dmlab.grading.run.sandbox import Sandbox
 from dmlab.kit.checks.exercise import after_an_error
-from dmlab.kit.checks.personal import STUDENT_ID, Personal
+from dmlab.kit.checks.personal import NO_ID, STUDENT_ID, Personal
 from dmlab.locale import N_, _, speaking
 
 MOST_STOPS = 20
@@ -139,9 +139,19 @@ class Execution:
             raise Stopped(TOO_BIG)
 
     def _judge(self, turn: Turn, name: str, process: StudentProcess) -> NotebookNode:
-        exercise = self.master.exercise(name, self.notebook.metadata.dmlab.edition)
         answers = RemoteAnswers(process, self._passed)
-        verdict = exercise.examine(answers, turn.seed)
+        versions = self.master.versions(name, self.notebook.metadata.dmlab.edition)
+        judged = ((version, version.examine(answers, turn.seed)) for version in versions)
+        exercise, verdict = max(judged, key=lambda pair: pair[1].share)
+        if isinstance(exercise, Personal) and exercise.is_in_doubt(answers, verdict.share):
+            text = N_(
+                "Both the wording and the key of {cell} have changed since this student's edition, and the two keys "
+                "give different points. To apply the new key, restore the earlier wording; otherwise mark it by hand."
+            )
+            self._hold(turn.cell, text)
+        if verdict.diagnosis and verdict.diagnosis.name == NO_ID:
+            text = N_("{cell} is answered, but the student id is missing, so it earns nothing.")
+            self.remarks.append(flagged(text, cell=name))
         self._errors[id(turn.cell)] = answers.errors
         if verdict.status == "right":
             self._passed.add(name)
@@ -180,16 +190,13 @@ class Execution:
                 needed = depended_on(names, own_statements(self.notebook))
                 reasons += [reason for unset, reason in self._obstacles if unset & needed]
             if reasons:
-                cell.metadata.dmlab = {"held": True}
                 text = N_("{cell} needs something that the grader refuses or lacks, so it is marked by hand. {reason}")
-                self.remarks.append(
-                    flagged(
-                        text,
-                        cell=grade_id(cell),
-                        reason=reasons[0][:150],
-                        marked=f"{self.master.name}/{grade_id(cell)}",
-                    )
-                )
+                self._hold(cell, text, reason=reasons[0][:150])
+
+    def _hold(self, cell: NotebookNode, text: str, **values: str) -> None:
+        cell.metadata.dmlab = {"held": True}
+        key = f"{self.master.name}/{grade_id(cell)}"
+        self.remarks.append(flagged(text, cell=grade_id(cell), marked=key, **values))
 
 
 def _outline(notebook: NotebookNode, master: Master) -> bytes:

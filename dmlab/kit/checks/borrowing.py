@@ -1,9 +1,11 @@
 """Noticing that an answer hands its work to a finished method."""
 
 import builtins
+import pkgutil
 import sys
 import traceback
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from copy import deepcopy
 from functools import cache
 from importlib import import_module
@@ -62,6 +64,17 @@ def _is_listed(name: str, entries: tuple[str, ...]) -> bool:
         return next(parts).lstrip("_") == entry[0] and all(part in parts for part in entry[1:])
 
     return name.startswith(entries) or any(is_known_as(entry.split(".")) for entry in entries)
+
+
+def classes_behind(entries: tuple[str, ...]) -> tuple[str, ...]:
+    """Some functions, such as `scipy.stats.binom`, are objects. What runs is then a method of their class."""
+    classes = []
+    for entry in entries:
+        with suppress(ImportError, AttributeError, ValueError):
+            kind = type(pkgutil.resolve_name(entry))
+            if isinstance(getattr(kind, "__call__", None), FunctionType):  # noqa: B004
+                classes.append(f"{kind.__module__}.{kind.__qualname__}.")
+    return tuple(classes)
 
 
 class Watch:

@@ -113,8 +113,10 @@ class Chapter:
             raise InputError(_("{name} has no personal problem.").format(name=name or self.name))
         return personal
 
-    def summary(self) -> Note:
-        """The points earned by the latest run of each check."""
+    def summary(self) -> Note | None:
+        """The points earned by the latest run of each check. The grader's process for a student knows none."""
+        if "DMLAB_GRADER" in os.environ:
+            return None
         words = {"right": _("right"), "wrong": _("not yet"), "refused": _("not accepted")}
         rows: list[tuple[str, ...]] = []
         earned, total, exercises = 0.0, 0.0, self.exercises

@@ -12,6 +12,7 @@ import numpy as np
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers, Namespace, Trial, call_by_position
+from dmlab.kit.checks.borrowing import classes_behind
 from dmlab.kit.checks.exercise import Exercise
 from dmlab.kit.checks.failing_case import described, reading_effort, signature
 from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded
@@ -82,6 +83,8 @@ class Coding(Exercise):
         self.stated = {EXAMPLE: example, **(edges or {})}
         self.same, self.accepts, self.uses = same, accepts, tuple(uses)
         self.finished, self.allowed = _prefixes(finished), _prefixes(allowed)
+        if self.is_private and type(self) is Coding:  # a recorded one has them already
+            self.finished += classes_behind(self.finished)
         self.returns, self.endless = returns, endless
         self.in_shipped_chapter = not self.is_private  # there, the subject's finished methods are banned too
         self._cases: dict[int | None, list[Case]] = {}

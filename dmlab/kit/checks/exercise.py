@@ -106,5 +106,6 @@ def after_an_error(verdict: Verdict, error: str) -> Verdict:
         return verdict
     cause = _("The cell that holds your answer stops with an error. {error}").format(error=error)
     if verdict.status == "not_attempted":
-        return Verdict(verdict.exercise, "wrong", blocks=[cause], signature=error.partition(":")[0])
+        diagnosis = Diagnosis("observation", cause)
+        return Verdict(verdict.exercise, "wrong", 0, [cause], diagnosis=diagnosis, signature=error.partition(":")[0])
     return replace(verdict, blocks=[cause, *verdict.blocks])

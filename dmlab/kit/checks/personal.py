@@ -15,6 +15,7 @@ from dmlab.kit.checks.hand import ByHand, Findings
 from dmlab.kit.checks.key import Finding, Key, listed
 from dmlab.kit.checks.values import Opaque
 from dmlab.kit.checks.verdict import Note, Verdict
+from dmlab.kit.diagnosis.known import Diagnosis
 from dmlab.kit.display.board import Board
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.layout import with_questions
@@ -25,6 +26,7 @@ from dmlab.subject import subject
 
 PERSONAL = "personal"
 STUDENT_ID = "student_id"  # the variable, and the cell that sets it
+NO_ID = "no id"  # the name of that diagnosis
 FEWEST_VARIANTS, MOST_VARIANTS = 10, 2_000
 
 
@@ -71,7 +73,8 @@ class Personal(ByHand):
         drawn = list(islice(self.topic.distinct("variant", lambda problem: problem.wording), self.variants))
         if len(drawn) < FEWEST_VARIANTS:
             problem = _("`{name}` needs at least {least} different statements, and its generator gives {count}.")
-            raise InputError(problem.format(name=self.name, least=FEWEST_VARIANTS, count=len(drawn)))
+            problem = problem.format(name=self.name, least=FEWEST_VARIANTS, count=len(drawn))
+            raise InputError(f"{problem} {self.topic.narrowing()}".strip())
         graded = [problem for number, problem in enumerate(drawn) if number % 5]
         return Pool(self.name, graded), Pool(self.name, drawn[::5])
 
@@ -85,16 +88,31 @@ class Personal(ByHand):
 
     def problem(self, student_id: Any) -> Problem:
         # The grader's secret seed has no part here: the student must see the numbers that are graded.
-        seed = f"student {normalised_id(student_id)}"
-        current = self.sources[0].draw(seed)
-        shown = self._as_shown.draw(seed) if self._as_shown else current
-        return current if shown.wording == current.wording else shown
+        drawn = (self._as_shown or self.sources[0]).draw(f"student {normalised_id(student_id)}")
+        return self._by_wording.get(drawn.wording, drawn) if self._as_shown else drawn
+
+    @cached_property
+    def _by_wording(self) -> dict[str, Problem]:
+        return {problem.wording: problem for source in self.sources for problem in getattr(source, "problems", ())}
 
     def as_shown_by(self, released: "Personal") -> "Personal":
         """For work on an earlier edition: a corrected answer applies, but a changed statement does not."""
+        self._by_wording  # noqa: B018 (works it out once, for all the copies)
         exercise = copy(self)
         exercise.home, exercise._as_shown = self.home, released.sources[0]
         return exercise
+
+    def is_in_doubt(self, answers: Answers, share: float) -> bool:
+        """Whether the student's numbers now have another wording and another key, which would give other points.
+
+        The instructor has then either corrected the key or changed the question, and only they know which.
+        """
+        if not (self._as_shown and (student := typed_id(answers))):
+            return False
+        if (shown := self.problem(student)).wording in self._by_wording:
+            return False
+        reworded = [problem for problem in self._by_wording.values() if problem.has_the_numbers_of(shown)]
+        return bool(reworded) and all(self.mark(Key.of(new.steps), answers).share != share for new in reworded)
 
     def show(self, answers: Answers) -> Board | Note:
         if not (student := typed_id(answers)):
@@ -103,7 +121,9 @@ class Personal(ByHand):
 
     def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
         if not (student := typed_id(answers)):
-            return Verdict(self.name, "not_attempted", blocks=[missing_id()], tally=_("no student id"))
+            verdict = Verdict(self.name, "not_attempted", blocks=[missing_id()], tally=_("no student id"))
+            cause = Diagnosis("observation", _("The student id is missing, so these values cannot be checked."), NO_ID)
+            return replace(verdict, diagnosis=cause) if answers.values(list(self.prepare().answers)) else verdict
         verdict = self.mark(Key.of(self.problem(student).steps), answers)
         whose = _("These are the numbers of the student id `{student}`.").format(student=student)
         return verdict if verdict.status == "not_attempted" else replace(verdict, blocks=[*verdict.blocks, whose])

@@ -33,10 +33,14 @@ LARGEST = 20 * 2**20  # characters, before compression
 class RecordedCoding(Coding):
     """It has the visible cases only, whatever the seed."""
 
-    def __init__(self, name: str, cases: list[Any], mistakes: list[Any], earlier: list[Any], **options: Any) -> None:
+    def __init__(
+        self, name: str, cases: list[Any], spares: list[Any], mistakes: list[Any], earlier: list[Any], **options: Any
+    ) -> None:
         uses = [_Earlier(*item) for item in earlier]
         super().__init__(name, _absent, example={}, generate=_absent, uses=uses, **options)  # type: ignore[arg-type]
-        self.cases = [Case(group, arguments, expected, hidden=False) for group, arguments, expected in cases]
+        self.cases, self.spare_cases = (
+            [Case(group, given, right, False) for group, given, right in some] for some in (cases, spares)
+        )
         self.mistakes = [Mistake(name, [Outcome(**o) for o in outcomes], text) for name, outcomes, text in mistakes]
 
     def draw_cases(self, seed: int | None) -> list[Case]:
@@ -65,6 +69,7 @@ def _facts(exercise: Exercise) -> dict[str, Any]:
         return {
             "kind": "coding",
             "cases": [[case.group, case.arguments, case.expected] for case in exercise.prepare()],
+            "spares": [[case.group, case.arguments, case.expected] for case in exercise.spare_cases],
             "mistakes": [[known.name, given, known.message] for known, given in outcomes.items()],
             "earlier": [[used.name, used.home, used.is_private, used.lent] for used in exercise.uses],
             **{option: getattr(exercise, option) for option in options if getattr(exercise, option) is not close},

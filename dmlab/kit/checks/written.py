@@ -135,6 +135,8 @@ def agrees(value: Any, expected: Any, tolerance: float) -> bool:
     if isinstance(expected, int):
         return gap < 1e-9
     may_be_cut = tolerance > 0.001  # a tighter one asks for a third decimal
+    if tolerance == HALF_A_HUNDREDTH and value != round(value, 2):  # or 1/42 would pass for 1/36
+        tolerance = min(tolerance, max(abs(expected) / 20, tolerance / 3))
     return gap <= tolerance * (1 + 1e-6) or (may_be_cut and abs(Fraction(value) - cut(expected, 2)) < 1e-9)
 
 

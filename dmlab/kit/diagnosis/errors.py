@@ -8,7 +8,7 @@ from dmlab.locale import N_, _
 
 # Matched against "Class: message", in this order.
 _MEANINGS = {
-    r"RecursionError": N_("Your function calls itself without end. Does every call come nearer to a base case?"),
+    r"RecursionError": N_("Your function calls itself without end. Does every call reach a base case?"),
     r"NameError: name '(?P<name>\w+)'": N_(
         "Python knows no `{name}`. Check its spelling, and that it is a parameter, or is set or imported above."
     ),

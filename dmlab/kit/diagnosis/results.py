@@ -1,6 +1,8 @@
 """What wrong results have in common, whatever the exercise: a factor, a transposition, an order."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -26,7 +28,10 @@ _SLIPS: list[tuple[Callable[[Any], Any], str]] = [
     (lambda right: -_numbers(right), N_("Your results are right but for their sign. Where does it get reversed?")),
     (lambda right: _numbers(right).T, N_("Your table is the right one, transposed: its rows should be its columns.")),
     (lambda right: right[::-1], N_("Your result has the right items, in reverse order.")),
-    (lambda right: [right], N_("Your result is right, but wrapped in one list or axis too many.")),
+    (
+        lambda right: [right] if isinstance(right, list) else None,
+        N_("Your result is right, but wrapped in one list or axis too many."),
+    ),
     (lambda right: right[:-1], N_("Your result lacks its last item. Where does your loop or slice stop?")),
     (lambda right: right[1:], N_("Your result lacks its first item. Where does your loop or slice start?")),
     (lambda right: _numbers(right) ** 2, N_("Your results are the squares of the right ones.")),
@@ -35,28 +40,22 @@ _SLIPS: list[tuple[Callable[[Any], Any], str]] = [
         lambda right: np.trunc(_numbers(right) * (1 + 1e-12)),
         N_("Your results have lost their decimals. Do you store them in an array of integers, or divide with `//`?"),
     ),
-    *(
-        (
-            lambda right, decimals=decimals: _numbers(right).round(decimals),
-            N_("Your result is right but for rounding. Return it with all its decimals."),
-        )
-        for decimals in range(7)
-    ),
 ]
 
 
 def observe_results(pairs: Sequence[Pair]) -> Diagnosis | None:
-    """A relation is named only if it holds on every case, and several of them fail."""
+    """A relation is named only if it holds on every case. Most also need several cases to fail."""
     wrong = [given for given, expected in pairs if not close(given, expected)]
     if wrong and all(given is None for given in wrong):
         text = _("Your function returns nothing. Does it end with `return`?")
         if len(wrong) < len(pairs):
             text = _("On this case, your function returns nothing. Does every way through it end with `return`?")
         return Diagnosis("observation", text, name="nothing")
-    if len(wrong) < 3 or any(size(given) + size(expected) > LARGEST for given, expected in pairs):
+    if not wrong or any(size(given) + size(expected) > LARGEST for given, expected in pairs):
         return None
     with np.errstate(all="ignore"):
-        text = next((text for slip, text in _relations(pairs) if _always(slip, pairs)), "")
+        relations = chain(_relations(pairs) if len(wrong) > 2 else (), _roundings())
+        text = next((text for slip, text in relations if _always(slip, pairs)), "")
     if not text and _always(_sorted, [(_tried(_sorted, given), expected) for given, expected in pairs]):
         text = _("Your result has the right items, in the wrong order.")
     return Diagnosis("observation", text) if text else None
@@ -76,6 +75,11 @@ def _relations(pairs: Sequence[Pair]) -> Iterator[tuple[Callable[[Any], Any], st
         yield lambda right: factor * _numbers(right), text.format(factor=factor)
     text = _("Your results always differ from the right ones by {offset:+.4g}. What do you start from, or add?")
     yield lambda right: _numbers(right) + (ours - theirs), text.format(offset=ours - theirs)
+
+
+def _roundings() -> Iterator[tuple[Callable[[Any], Any], str]]:
+    text = _("Your result is right but for rounding. Return it with all its decimals.")
+    return ((partial(np.round, decimals=decimals), text) for decimals in range(7))
 
 
 def _tried(function: Callable[[Any], Any], value: Any) -> Any:

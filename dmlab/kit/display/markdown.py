@@ -38,7 +38,7 @@ def _render_math(formula: str, options: dict[str, Any]) -> str:
 
 
 _parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-_parser.use(dollarmath_plugin, renderer=_render_math, allow_labels=False, double_inline=True)
+_parser.use(dollarmath_plugin, renderer=_render_math, allow_labels=False, allow_digits=False, double_inline=True)
 
 
 def _render_picture(renderer: Any, tokens: Sequence[Token], index: int, options: Any, env: dict[str, Any]) -> str:

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import count
+from statistics import mode
 
 from dmlab.errors import InputError
 from dmlab.kit.problems.dice import Dice
@@ -31,6 +32,19 @@ class Topic:
                 reason = _("a known mistake of `{step}` gives the right answer, or that of another mistake")
                 reason = reason.format(step=confusing.name)
         raise InputError(_("No problem can be drawn for `{name}`: {reason}.").format(name=self.name, reason=reason))
+
+    def narrowing(self) -> str:
+        """A sentence for the author, if many draws are dropped for the sake of a known mistake."""
+        dice = Dice(self.name)
+        drawn = [problem for _draw in range(200) if (problem := self.generate(dice))]
+        dropped = [next((s.name for s in problem.steps if not s.tells_mistakes_apart()), "") for problem in drawn]
+        if 3 * (lost := sum(map(bool, dropped))) <= len(drawn):
+            return ""
+        text = _(
+            "{share}% of the draws are dropped, because a known mistake of `{step}` comes so near to the right answer "
+            "that one rounded value fits both. Give that step a smaller `tolerance`, or remove the mistake."
+        )
+        return text.format(share=100 * lost // len(drawn), step=mode(filter(None, dropped)))
 
     def distinct(self, series: str, key: Callable[[Problem], str]) -> Iterator[Problem]:
         """Problems whose keys all differ, for as long as there are any."""
