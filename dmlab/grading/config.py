@@ -28,6 +28,7 @@ def configure(c: Config) -> None:
     c.GenerateAssignment.preprocessors = [first, *RELEASE_STEPS, last]
     c.Autograde.sanitize_preprocessors = [extension("RepairCells")]
     c.Autograde.autograde_preprocessors = [extension("ConfinedExecute"), extension("SaveMarks")]
+    c.ExportApp.plugin_class = "dmlab.grading.quoted_export.QuotedCsvExport"
     c.GenerateFeedback.preprocessors = [
         extension("HideTests"),
         extension("ApplyRule"),

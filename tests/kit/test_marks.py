@@ -29,6 +29,7 @@ from tests.kit.support import (
     work,
     zipped,
 )
+from tests.support import NBGRADER, run
 
 pytestmark = pytest.mark.usefixtures("shared_runner")
 
@@ -259,7 +260,9 @@ def test_marks_come_back_with_work_that_was_undone_and_collected_again(course):
 def test_a_comma_in_a_name_shifts_no_column_of_nbgraders_export(course):
     collect(course, {"Al Smith, Jr._7_assignsubmission_file/own.ipynb": work(course)})
     dmlab(course, "grade", "own")
-    assert (stock_marks(course), names(course)) == ({"Al Smith Jr": "6"}, {"Al Smith Jr": ("Al", "Smith Jr.")})
+    run([*NBGRADER, "export", "--assignment", "own"], course)
+    (row,) = csv.DictReader((course / "grades.csv").read_text().splitlines())
+    assert [row[key] for key in ("student_id", "last_name", "score")] == ["Al Smith, Jr", "Smith Jr.", "6.0"]
 
 
 def test_a_draft_waits_for_the_instructor(course):

@@ -161,7 +161,7 @@ def test_the_report_groups_wrong_answers_with_or_without_a_cause(course):
         ("sum_of_squares", "ada · bob", True),
         ("sum_of_squares", "cy", True),
         ("assign", "ada · bob", False),
-        ("update_centres", "cy", True),
+        ("update_centres", "cy", False),
     ]
     assert "return X[999]" in groups[0].text
 

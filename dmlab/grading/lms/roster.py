@@ -24,11 +24,6 @@ def folded_name(name: str) -> str:
     return " ".join(normalize("NFC", name).casefold().split())
 
 
-def _without_commas(name: str) -> str:
-    """`nbgrader export` quotes nothing, so a comma would shift its columns."""
-    return re.sub(r" *, *", " ", name)
-
-
 def lms_key(system: str, assignment: str, key: str) -> str:
     """Moodle numbers the students anew in each assignment."""
     return _key_within(assignment, system, key) if system == "moodle" else f"{system}:{key}"
@@ -74,7 +69,7 @@ class Roster:
             session.add(row)
             row.email = row.email or next(iter(self.values(student, "email")), None)
             if any(names) and not row.first_name and row.last_name in (None, "", student):
-                row.first_name, row.last_name = (UNSAFE_IN_AN_ID.sub("_", _without_commas(n))[:128] for n in names)
+                row.first_name, row.last_name = (UNSAFE_IN_AN_ID.sub("_", name)[:128] for name in names)
         session.commit()
 
     def _drop(self, student: str, keys: Collection[str]) -> None:
@@ -191,7 +186,7 @@ class Roster:
         return student, is_sure
 
     def _new_id(self, delivery: Delivery, is_shared: bool) -> str:
-        name = _UNSAFE.sub("_", _without_commas(delivery.name))[:80].strip(". ") or "_"
+        name = _UNSAFE.sub("_", delivery.name)[:80].strip(". ") or "_"
         candidates = [name] * (not is_shared or delivery.key == delivery.name) + [
             f"{name} ({delivery.key})"
         ] * delivery.key.isdigit()
