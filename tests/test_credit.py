@@ -31,7 +31,7 @@ def test_edge_cases_and_lucky_draws_earn_nothing_alone(seed):
     assert LUCKY
     verdict = verdict_on("items[-1]", seed)
     assert (verdict.status, verdict.share) == ("wrong", 0)
-    assert "Special cases earn points only once" in str(verdict)
+    assert "Special cases count only once" in str(verdict)
     assert "Right on" not in str(verdict)
 
 

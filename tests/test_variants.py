@@ -40,7 +40,7 @@ def runs(exercise, source, notebook, budgets):
         outcome = attempt(partial(case.call, namespace[exercise.name]))
         # The meter also refuses a large integer, in case it is the size of an array. The answer may be right.
         is_refused = outcome.error == "Exhausted" and meter.steps_left >= 0
-        state = "refused" if is_refused else "right" if exercise._is_right(case, outcome) else "wrong"
+        state = "refused" if is_refused else "right" if exercise.is_right(case, outcome) else "wrong"
         yield case, state, steps - meter.steps_left
 
 

@@ -22,4 +22,4 @@ class QuotedCsvExport(CsvExportPlugin):
         self.student = [_quoted(str(student)) for student in self.student]  # type: ignore[has-type]
         view = SimpleNamespace(assignments=gradebook.assignments, students=students)
         view.find_submission = lambda assignment, student: gradebook.find_submission(assignment, ids[student])
-        super().export(view)  # type: ignore[arg-type]
+        super().export(view)

@@ -129,8 +129,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
             found=found,
             standing=standing,
             sections=parts,
-            # Those that tell the teacher what to do next are left out.
-            remarks=[r for r in standing.record.remarks if r not in standing.withheld and "marked" not in r.values],
+            remarks=[r for r in standing.record.remarks if not (standing.scores and r in standing.withheld)],
             reasons={k: Markup(inline_html(_reason(by_key.get(k), k, standing, found.maxima[k]))) for k in keys},
             shown=cells.shown,
             problem_of=lambda check: _problem_and_verdict(check)[0],

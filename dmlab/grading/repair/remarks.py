@@ -16,6 +16,12 @@ class Remark:
     def __str__(self) -> str:
         return _(self.text).format(**self.values)
 
+    @property
+    def fact(self) -> str:
+        """The first sentence, for the student. A later one may tell the instructor what to do."""
+        first, stop, _rest = _(self.text).partition(". ")
+        return (first + stop.strip()).format(**self.values)
+
 
 def noted(text: str, **values: object) -> Remark:
     return Remark(text, {name: str(value) for name, value in values.items()})

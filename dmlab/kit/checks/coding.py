@@ -207,7 +207,7 @@ class Coding(Exercise):
         elif passed and not self._works_in_general(cases, outcomes):
             passed, tally = [], ""
             blocks.append(
-                _("Special cases earn points only once the chapter's example passes, or most generated cases do.")
+                _("Special cases count only once the chapter's example passes, or most generated cases do.")
             )
         elif passed:
             titles = {case.group: _title(case) for case in cases}

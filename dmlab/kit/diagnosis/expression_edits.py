@@ -208,7 +208,8 @@ def _collection(site: Site) -> Edits:
         yield from (site.to(made(text), RARE, ask.START) for text in ("[]", "()", "{}", "set()", "0"))
     elif isinstance(node, ast.List | ast.Tuple):
         yield from (site.to(but(node, elts=elts), COMMON, ask.ORDER) for elts in swapped(items))
-        yield site.to(made("list(_0)" if isinstance(node, ast.Tuple) else "tuple(_0)", node), GUESS, ask.SHAPE)
+        if getattr(site.parent, "slice", None) is not node:
+            yield site.to(made("list(_0)" if isinstance(node, ast.Tuple) else "tuple(_0)", node), GUESS, ask.SHAPE)
         for elts in _without(items):
             yield site.to(but(node, elts=elts), RARE, ask.START if len(items) == 1 else ask.TOO_MUCH)
         if len(items) == 1:
