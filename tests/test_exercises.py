@@ -52,7 +52,9 @@ def test_each_mistake_fails_with_its_own_message(chapter, name):
     exercise = exercises_of(chapter)[name]
     assert len(exercise.hints) >= 2
     assert len(exercise.mistakes) >= (3 if isinstance(exercise, Coding) else 1)
-    assert len({mistake.message for mistake in exercise.mistakes}) == len(exercise.mistakes)
+    # In a hand exercise, a message comes again where the same mistake is made in another value.
+    places = [(known.message, *(known.run() if isinstance(exercise, Hand) else ())) for known in exercise.mistakes]
+    assert len(set(places)) == len(exercise.mistakes)
     for mistake in exercise.mistakes:
         for seed in SEEDS:
             if isinstance(exercise, Hand):

@@ -44,6 +44,7 @@ four_objects = Hand(
         N_("For 3 + 1, choose who is alone. For 2 + 2, choose the partner of a: the rest follows."),
         N_("For 2 + 1 + 1, choose the pair. How many pairs can four customers form?"),
     ],
+    follows={"in_all": lambda by_blocks: sum(by_blocks)},
 )
 
 
@@ -115,6 +116,7 @@ seven_customers = Hand(
         N_("You need only one entry of row 7: S(7, 3) = 3 × S(6, 3) + S(6, 2)."),
     ],
     then=N_("Later in this chapter, we look for the best of these partitions."),
+    follows={"seven_in_three": lambda row_6: 3 * row_6[2] + row_6[1]},
 )
 
 
@@ -143,6 +145,7 @@ triangle = Hand(
         N_("Add the entries of row 4 to it one after the other, and write each running total. Then make row 6."),
     ],
     then=N_("As a cross-check, add up row 6 of Stirling's table."),
+    follows={"bell_6": lambda triangle_5: triangle_5[-1] + sum(triangle_5)},
 )
 
 
@@ -167,8 +170,9 @@ series = Hand(
         N_("With n = 4, the term for m is m⁴ divided by m!. For m = 2, that is 16 / 2."),
         N_("Add the four terms, then divide by e = 2.71828. The result need not be close to B(4) yet."),
     ],
-    tolerance=0.015,
+    tolerance={"estimate": 0.015},
     then=N_("That is well short of 15: the terms beyond m = n still matter."),
+    follows={"estimate": lambda terms: sum(terms) / math.e},
 )
 
 

@@ -47,6 +47,20 @@ def _table(clusters: list[np.ndarray], linkage: str, metric: str = "euclidean") 
 
 # By hand
 
+
+def _from_pair(first_pair: set[str]) -> np.ndarray:
+    merged = np.isin([*NAMES], [*first_pair])
+    return D[merged][:, ~merged].min(axis=0)
+
+
+def _heights_from(first_pair: set[str], from_first: list[float]) -> list[float]:
+    """The first merge, then those of the table in which the new cluster has these distances."""
+    merged = np.isin([*NAMES], [*first_pair])
+    table = np.pad(D[~merged][:, ~merged], (1, 0))
+    table[0, 1:] = table[1:, 0] = from_first
+    return [D[merged][:, merged].max(), *CAH(linkage="single", metric="precomputed").fit(table).linkage_matrix_[:, 2]]
+
+
 single_by_hand = Hand(
     "single_by_hand",
     lambda: {
@@ -61,10 +75,16 @@ single_by_hand = Hand(
         N_("The new cluster has two rows in `D`. In each other column, single linkage keeps the smaller of the two."),
         N_("Write the table of the four clusters that remain, find its smallest number, and repeat."),
     ],
+    follows={"from_first": _from_pair, "single_heights": _heights_from},
 )
 
 
-@single_by_hand.mistake(N_("You kept the larger of the two distances. Single linkage keeps the smaller."))
+@single_by_hand.mistake(
+    N_(
+        "Did you keep the larger of the two distances, or copy the row of one shop? "
+        "For each other shop, compare its distances to both, and keep the smaller."
+    )
+)
 def larger_kept() -> dict[str, Any]:
     return {"from_first": _from_first("complete")}
 
@@ -182,18 +202,35 @@ ward_by_hand = Hand(
         N_("Multiply the sizes, divide by their sum, and multiply by the squared gap between the centres."),
         N_("W starts at 0, and each merge adds its cost. Four merges have been made."),
     ],
-    tolerance=0.025,  # a student who rounds the factor 2/3 to 0.67 is 0.021 away
+    tolerance={"cost_8": 0.025, "within_3": 0.025},  # a student who rounds the factor 2/3 to 0.67 is 0.021 away
+    follows={"within_3": lambda cost_2_5, cost_8: CAH().fit(SEVEN).costs_[:2].sum() + cost_2_5 + cost_8},
 )
 
 
-@ward_by_hand.mistake(N_("That is the squared gap between the centres. Multiply it by the factor made of the sizes."))
+FACTOR_FORGOTTEN = N_("That is the squared gap between the centres. Multiply it by the factor made of the sizes.")
+
+
+@ward_by_hand.mistake(FACTOR_FORGOTTEN)
 def factor_forgotten() -> dict[str, Any]:
     return {"cost_2_5": _centre_gap(*TWO_AND_FIVE) ** 2}
 
 
-@ward_by_hand.mistake(N_("You use the distance between the centres. The formula needs its square."))
+@ward_by_hand.mistake(FACTOR_FORGOTTEN)
+def factor_forgotten_again() -> dict[str, Any]:
+    return {"cost_8": _centre_gap(*EIGHT_AND_PAIR) ** 2}
+
+
+GAP_NOT_SQUARED = N_("You use the distance between the centres. The formula needs its square.")
+
+
+@ward_by_hand.mistake(GAP_NOT_SQUARED)
 def gap_not_squared() -> dict[str, Any]:
     return {"cost_2_5": _centre_gap(*TWO_AND_FIVE) / 2}
+
+
+@ward_by_hand.mistake(GAP_NOT_SQUARED)
+def gap_not_squared_again() -> dict[str, Any]:
+    return {"cost_8": _centre_gap(*EIGHT_AND_PAIR) * 2 / 3}
 
 
 @ward_by_hand.mistake(N_("You used the factor 1/2 again. The cluster {10, 11} has two members."))

@@ -128,14 +128,30 @@ late_storm = Hand(
 )
 
 
-@late_storm.mistake(N_("These are squared distances. Take the square root."))
+NO_ROOT = N_("These are squared distances. Take the square root.")
+
+
+@late_storm.mistake(NO_ROOT)
 def no_root() -> dict[str, Any]:
     return {"day_by_day": _from_a(STORMS, "sqeuclidean")}
 
 
-@late_storm.mistake(N_("You added absolute differences. The Euclidean distance squares them, then takes a root."))
+@late_storm.mistake(NO_ROOT)
+def no_root_again() -> dict[str, Any]:
+    return {"by_running_totals": _from_a(STORMS.cumsum(axis=1), "sqeuclidean")}
+
+
+ABSOLUTE_DIFFERENCES = N_("You added absolute differences. The Euclidean distance squares them, then takes a root.")
+
+
+@late_storm.mistake(ABSOLUTE_DIFFERENCES)
 def absolute_differences() -> dict[str, Any]:
     return {"day_by_day": _from_a(STORMS, "cityblock")}
+
+
+@late_storm.mistake(ABSOLUTE_DIFFERENCES)
+def absolute_differences_again() -> dict[str, Any]:
+    return {"by_running_totals": _from_a(STORMS.cumsum(axis=1), "cityblock")}
 
 
 @late_storm.mistake(N_("You compared the totals of the last day only. Use the running totals of all four days."))

@@ -57,7 +57,7 @@ def signs_cancel() -> dict[str, Any]:
     return {"on_the_grid": distances(PURCHASES.sum(axis=1, keepdims=True))[np.triu_indices(3, 1)]}
 
 
-@two_rulers.mistake(N_("You swapped the two distances. The straight line is Euclidean, and never the longer one."))
+@two_rulers.mistake(N_("These are the Manhattan distances. The straight line is Euclidean, and never the longer one."))
 def rulers_swapped() -> dict[str, Any]:
     return {"straight": _pairs("manhattan")}
 
@@ -129,22 +129,47 @@ two_baskets = Hand(
         N_("Both distances have the same numerator. The new products are in neither basket: which denominator grows?"),
     ],
     then=N_("By matching, any two baskets of a large shop look alike. Jaccard's distance ignores the catalogue."),
+    follows={"large_shop": lambda small_shop: [small_shop[0] * 8 / 100, small_shop[1]]},
 )
 
 
-@two_baskets.mistake(N_("These are similarities: you count agreements. A distance counts disagreements."))
+SIMILARITIES = N_("These are similarities: you count agreements. A distance counts disagreements.")
+
+
+@two_baskets.mistake(SIMILARITIES)
 def similarities() -> dict[str, Any]:
     return {"small_shop": 1 - np.array(_basket_distances(8))}
 
 
-@two_baskets.mistake(N_("The two values are in the wrong order. Give matching first, then Jaccard."))
+@two_baskets.mistake(SIMILARITIES)
+def similarities_again() -> dict[str, Any]:
+    return {"large_shop": 1 - np.array(_basket_distances(100))}
+
+
+WRONG_ORDER = N_("The two values are in the wrong order. Give matching first, then Jaccard.")
+
+
+@two_baskets.mistake(WRONG_ORDER)
 def wrong_order() -> dict[str, Any]:
     return {"small_shop": _basket_distances(8)[::-1]}
 
 
-@two_baskets.mistake(N_("You count the products that differ. Matching is a share: divide by the number of products."))
+@two_baskets.mistake(WRONG_ORDER)
+def wrong_order_again() -> dict[str, Any]:
+    return {"large_shop": _basket_distances(100)[::-1]}
+
+
+COUNT_FOR_SHARE = N_("You count the products that differ. Matching is a share: divide by the number of products.")
+
+
+@two_baskets.mistake(COUNT_FOR_SHARE)
 def count_for_share() -> dict[str, Any]:
     return {"small_shop": np.multiply(_basket_distances(8), [8, 1])}
+
+
+@two_baskets.mistake(COUNT_FOR_SHARE)
+def count_for_share_again() -> dict[str, Any]:
+    return {"large_shop": np.multiply(_basket_distances(100), [100, 1])}
 
 
 def _gaps(i: int, j: int) -> np.ndarray:
@@ -162,7 +187,8 @@ mixed_rows = Hand(
         N_("The ranges are those of the whole table, as in the worked example: 40 years and 10 visits."),
         N_("The visits of C are unknown. Leave that column out of the sum, and out of the count that you divide by."),
     ],
-    tolerance=0.007,
+    tolerance={"gower_b_d": 0.007, "gower_b_c": 0.007},
+    follows={"gower_b_d": lambda gaps_b_d: np.mean(gaps_b_d)},
 )
 
 

@@ -35,10 +35,13 @@ five_days = Hand(
         N_("Send each test day down the tree that is drawn here, without looking at its `play` column."),
         N_("Then compare your five answers with `play`, and divide the number that agree by 5."),
     ],
+    follows={"test_accuracy": lambda answers: np.mean(_last_five().actual == answers)},
 )
 
 
-@five_days.mistake(N_("These are the days' true classes. Give what the tree answers, even where it is wrong."))
+@five_days.mistake(
+    N_("These are the days' true classes, and the tree misses one. Follow each day down the tree again.")
+)
 def truth_copied() -> dict[str, Any]:
     return {"answers": _last_five().actual}
 
@@ -63,6 +66,11 @@ def _three_folds() -> list[Fold]:
     return hold_out(DecisionTree("id3"), DAYS[["outlook"]], PLAY, THREE_FOLDS)
 
 
+def _right_with(rule_0: list[str]) -> list[int]:
+    answers = DAYS["outlook"].map(dict(zip(DAYS["outlook"].unique(), rule_0, strict=True)))
+    return [np.sum((answers == PLAY)[THREE_FOLDS[0]]), *(fold.correct for fold in _three_folds()[1:])]
+
+
 three_folds = Hand(
     "three_folds",
     lambda: {
@@ -74,7 +82,8 @@ three_folds = Hand(
         N_("For fold 0, cover days 0 to 4 with your hand. Count yes and no for each outlook among days 5 to 13."),
         N_("Apply that rule to days 0 to 4. Then start afresh for fold 1: days 0 to 4 are now training days again."),
     ],
-    tolerance=0.004,  # tighter than usual: averaging the folds' scores, a mistake, comes within 0.005
+    tolerance={"cv_accuracy": 0.004},  # tighter than usual: averaging the folds' scores, a mistake, comes within 0.005
+    follows={"right_by_fold": _right_with, "cv_accuracy": lambda right_by_fold: sum(right_by_fold) / len(DAYS)},
 )
 
 
@@ -82,7 +91,9 @@ def _one_rule() -> np.ndarray:
     return DecisionTree("id3").fit(DAYS[["outlook"]], PLAY).predict(DAYS[["outlook"]])
 
 
-@three_folds.mistake(N_("That rule comes from counts that include the test days. Use days 5 to 13 only."))
+@three_folds.mistake(
+    N_("Did your counts include the test days? Use days 5 to 13 only, and keep the order sunny, overcast, rainy.")
+)
 def test_days_used() -> dict[str, Any]:
     return {"rule_0": _one_rule()[DAYS["outlook"].drop_duplicates().index]}
 
@@ -118,6 +129,13 @@ ten_folds = Hand(
         N_("Compare the actual class with the prediction, day by day. Four of the folds hold two days."),
         N_("Divide by the number of days, not of folds, and multiply by 100."),
     ],
+    follows={
+        "percent_right": lambda days_right: 100 * days_right / len(DAYS),
+        "percent_wrong": [
+            lambda days_right: 100 - 100 * days_right / len(DAYS),
+            lambda percent_right: 100 - percent_right,
+        ],
+    },
 )
 
 
@@ -131,9 +149,17 @@ def cut_then_subtracted() -> dict[str, Any]:
     return {"percent_wrong": 100 - np.floor(1e4 * accuracy(_ten_folds())) / 100}
 
 
-@ten_folds.mistake(N_("That is the share. This exercise asks for a percentage: multiply by 100."))
+SHARE_GIVEN = N_("That is the share. This exercise asks for a percentage: multiply by 100.")
+
+
+@ten_folds.mistake(SHARE_GIVEN)
 def share_given() -> dict[str, Any]:
     return {"percent_right": accuracy(_ten_folds())}
+
+
+@ten_folds.mistake(SHARE_GIVEN)
+def share_given_again() -> dict[str, Any]:
+    return {"percent_wrong": 1 - accuracy(_ten_folds())}
 
 
 @cache
@@ -160,6 +186,7 @@ price_of_a_leaf = Hand(
         N_("The single leaf costs its 200 errors, plus 4 for the leaf."),
         N_("Keep the tree of lowest cost. Then compute the four costs again, with leaves at half the price."),
     ],
+    follows={"leaves_at_4": lambda costs_at_4: _subtrees()[0][np.argmin(costs_at_4)]},
 )
 
 
@@ -215,6 +242,12 @@ def _bayes(first_factor: int = 0) -> np.ndarray:
     return np.divide(*bayes_factors(DAYS, PLAY, SATURDAY))[:, first_factor:].prod(axis=1)
 
 
+def _probability_from(days_like_saturday: list[int]) -> float:
+    without_play = np.sum(PLAY == "no")
+    product = without_play / len(PLAY) * np.prod(np.divide(days_like_saturday, without_play))
+    return product / (product + _bayes()[0])
+
+
 naive_bayes = Hand(
     "naive_bayes",
     lambda: {
@@ -225,7 +258,8 @@ naive_bayes = Hand(
         N_("Look only at the five days without play. How many are sunny? How many are cool? And so on."),
         N_("Multiply 5/14 by your four counts, each over 5. Divide that product by the sum of the two products."),
     ],
-    tolerance=0.01,
+    tolerance={"probability_no": 0.01},
+    follows={"probability_no": _probability_from},
 )
 
 
@@ -260,7 +294,12 @@ def one_half() -> dict[str, Any]:
     return {"limit": 1 / 2}
 
 
-@break_even.mistake(N_("Refusing only costs 1 if the loan is good, which has probability 1 − r. Include that factor."))
+@break_even.mistake(
+    N_(
+        "If you rounded, give two decimals. If not: refusing only costs 1 when the loan is good, "
+        "which has probability 1 − r. Include that factor."
+    )
+)
 def refusal_always_costs() -> dict[str, Any]:
     return {"limit": 1 / PRICE}
 

@@ -33,6 +33,10 @@ on_a_line = Hand(
         N_("A student at (a, b) from the centre has the coordinate 0.8 a + 0.6 b. It may be negative."),
         N_("The four coordinates add up to 0. Square them, add, and divide by 4."),
     ],
+    follows={
+        "coordinates": lambda centre: (MARKS - centre) @ DIRECTION,
+        "kept": lambda coordinates: np.mean(np.square(coordinates)),
+    },
 )
 
 
@@ -161,6 +165,7 @@ rare_category = Prediction(
         N_("Divide n by m first, then subtract 1. The larger result belongs to the category that lies farther out."),
     ],
     then=N_("The rarer a category, the farther out it lies. A handful of rows can therefore capture an axis."),
+    follows={"farther_out": lambda common, rare: "A" if common > rare else "B"},
 )
 
 

@@ -31,6 +31,10 @@ def _centres(X: np.ndarray, U: np.ndarray, m: float) -> np.ndarray:
     return _weighted_means(X, U**m)
 
 
+def _centre_from(memberships_of_3: list[float], memberships_of_1: list[float]) -> float:
+    return _centres(X, np.vstack([memberships_of_1, memberships_of_3, _memberships()[2:]]), 2)[0, 0]
+
+
 share_out = Hand(
     "share_out",
     lambda: {
@@ -43,10 +47,16 @@ share_out = Hand(
         N_("The point 1 lies on a centre. What do its memberships tend to as it comes closer and closer?"),
         N_("Square the four memberships of cluster 0. Multiply each by its point, add, and divide by their sum."),
     ],
+    follows={"new_centre_0": _centre_from},
 )
 
 
-@share_out.mistake(N_("You gave the larger share to the farther centre. Shares go with 1/d², not with d²."))
+@share_out.mistake(
+    N_(
+        "The farther centre has the larger share. Is your list in the order of the centres? "
+        "If so, remember that shares go with 1/d², not with d²."
+    )
+)
 def farther_gets_more() -> dict[str, Any]:
     return {"memberships_of_3": _memberships()[1, ::-1]}
 
@@ -183,6 +193,11 @@ def _chain_after(radius: float = HALVING, rate: float = 0.5) -> np.ndarray:
     return _step(CHAIN, np.array([18]), rate, radius).ravel()
 
 
+def _chain_from(winner: int) -> np.ndarray:
+    pull = 0.5 ** ((np.arange(3) - winner) ** 2)
+    return CHAIN.ravel() + 0.5 * pull * (18 - CHAIN.ravel())
+
+
 one_step = Hand(
     "one_step",
     lambda: {"winner": best_units([[18]], CHAIN)[0][0, 0], "new_chain": _chain_after()},
@@ -191,6 +206,7 @@ one_step = Hand(
         N_("Unit 1 is next to the winner on the chain, so it moves 1/2 × 1/2 of the way from 2 to 18."),
     ],
     then=N_("Unit 1 moved the most although it was the farthest from 18: it is the winner's neighbour on the chain."),
+    follows={"new_chain": _chain_from},
 )
 
 

@@ -35,7 +35,8 @@ total_squares = Hand(
         N_("The centre is the mean of the seven numbers. Keep it as a fraction if you can."),
         N_("A short cut: add the squares of the seven numbers, then subtract 7 × g². Do not round g for this."),
     ],
-    tolerance=0.04,  # the seven squares, each rounded to two decimals, add up to 255.68
+    tolerance={"T": 0.04},  # the seven squares, each rounded to two decimals, add up to 255.68
+    follows={"T": [lambda g: ((X - g) ** 2).sum(), lambda g: (X**2).sum() - len(X) * g**2]},
 )
 
 
@@ -66,13 +67,25 @@ within_squares = Hand(
         N_("Treat each cluster as a small table of its own: find its mean, then its sum of squares."),
         N_("The first cluster has its centre at 3.5, and both customers are 1.5 away from it."),
     ],
-    tolerance=0.01,
+    tolerance={"by_cluster": 0.01, "W": 0.01},
+    follows={
+        "by_cluster": lambda centres: np.bincount(FIRST, (X[:, 0] - np.take(centres, FIRST)) ** 2),
+        "W": lambda by_cluster: sum(by_cluster),
+    },
 )
 
 
-@within_squares.mistake(N_("You added the distances themselves. Square each one before you add."))
+NOT_SQUARED = N_("You added the distances themselves. Square each one before you add.")
+
+
+@within_squares.mistake(NOT_SQUARED)
 def not_squared() -> dict[str, Any]:
     return {"W": np.abs(X - SQUARES.class_centres[FIRST]).sum()}
+
+
+@within_squares.mistake(NOT_SQUARED)
+def not_squared_by_cluster() -> dict[str, Any]:
+    return {"by_cluster": np.bincount(FIRST, np.abs(X - SQUARES.class_centres[FIRST])[:, 0])}
 
 
 @within_squares.mistake(N_("These are the variances of the clusters. Do not divide by their sizes."))
@@ -121,6 +134,7 @@ other_partition = Prediction(
     ],
     tolerance=0.04,
     then=N_("What the second partition adds to W, it takes from B. The first is better on both counts."),
+    follows={"B_second": lambda T_second: T_second - inertia(X, SECOND, 1).within},
 )
 
 
@@ -139,6 +153,11 @@ def _weighted(weights: np.ndarray | None) -> dict[str, Any]:
     }
 
 
+def _own_centres(last: float) -> np.ndarray:
+    """The centre of each row's cluster. Only the last cluster has unequal weights."""
+    return np.append(SQUARES.class_centres[:2, 0], last)[FIRST]
+
+
 with_weights = Hand(
     "with_weights",
     lambda: _weighted(WEIGHTS),
@@ -147,7 +166,14 @@ with_weights = Hand(
         N_("The last cluster weighs 0.5, so its centre is (0.1 × 18 + 0.4 × 20) / 0.5. The other two do not move."),
         N_("For `I_B`, the three clusters weigh 0.2, 0.3 and 0.5. Measure from the new overall centre."),
     ],
-    tolerance=0.02,
+    tolerance={"I_W": 0.02, "I_B": 0.02},
+    follows={
+        "I_W": lambda weighted_g_2: WEIGHTS @ (X[:, 0] - _own_centres(weighted_g_2)) ** 2,
+        "I_B": [
+            lambda weighted_g, weighted_g_2: WEIGHTS @ (_own_centres(weighted_g_2) - weighted_g) ** 2,
+            lambda weighted_g, I_W: WEIGHTS @ (X[:, 0] - weighted_g) ** 2 - I_W,
+        ],
+    },
 )
 
 
@@ -166,9 +192,17 @@ def weight_not_divided() -> dict[str, Any]:
     return {"weighted_g_2": WEIGHTS[FIRST == 2] @ X[FIRST == 2, 0]}
 
 
-@with_weights.mistake(N_("You used weights of 1 and 4. Divide them by 10, so that they add up to 1."))
+COUNTS_AS_WEIGHTS = N_("You used weights of 1 and 4. Divide them by 10, so that they add up to 1.")
+
+
+@with_weights.mistake(COUNTS_AS_WEIGHTS)
 def counts_as_weights() -> dict[str, Any]:
     return {"I_W": _weighted(10 * WEIGHTS)["I_W"]}
+
+
+@with_weights.mistake(COUNTS_AS_WEIGHTS)
+def counts_as_weights_again() -> dict[str, Any]:
+    return {"I_B": _weighted(10 * WEIGHTS)["I_B"]}
 
 
 extremes = Prediction(

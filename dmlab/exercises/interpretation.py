@@ -50,6 +50,7 @@ one_silhouette = Hand(
         N_("The customer at 8 has two companions, at 10 and 11. `a_8` is the mean of those two distances."),
         N_("Find the mean distance from 8 to {2, 5}, and the one to {18, 20}. `b_8` is the smaller."),
     ],
+    follows={"s_8": lambda a_8, b_8: _ratio(a_8, b_8)},
 )
 
 
@@ -106,7 +107,11 @@ cross_table = Hand(
         N_("24 of the 40 customers are women. How many would that make in a cluster of 20?"),
         N_("Each of the four cells adds (O − E)² / E. Here n is 40, and m is 2."),
     ],
-    tolerance=0.011,
+    tolerance={"chi2": 0.011},
+    follows={
+        "chi2": lambda expected: ((COUNTS - expected) ** 2 / expected).sum(),
+        "cramers_v": lambda chi2: np.sqrt(chi2 / COUNTS.sum()),
+    },
 )
 
 

@@ -47,6 +47,10 @@ first_pass = Hand(
         N_("Make a table with one column per customer and one row per centre. Circle each column's smallest number."),
         N_("The customer at 2 is nearest to centre 0, so `labels_1` starts with 0. A new centre is a cluster's mean."),
     ],
+    follows={
+        "labels_1": lambda distances_of_5: np.where(X[:, 0] == 5, np.argmin(distances_of_5), _labels(1)),
+        "centres_1": lambda labels_1: _means(X, np.array(labels_1), 3)[:, 0],
+    },
 )
 
 
@@ -108,7 +112,13 @@ to_the_end = Hand(
         N_("For W, square the gap between each customer and their own new centre, then add the seven squares."),
         N_("Try a further pass from `centres_2`. If nobody moves, that pass is the last, and it counts."),
     ],
-    tolerance=0.01,
+    tolerance={"within_2": 0.01},
+    follows={
+        "within_2": [
+            lambda centres_2: ((X[:, 0] - np.take(centres_2, _labels(2))) ** 2).sum(),
+            lambda centres_2: ((X - centres_2) ** 2).min(axis=1).sum(),
+        ]
+    },
 )
 
 
@@ -140,6 +150,7 @@ bad_start = Prediction(
         N_("After the update, is any customer closer to another centre than to their own? If not, it is over."),
     ],
     then=N_("That is about five times the W of our first run, and yet no customer wants to move."),
+    follows={"within_end": lambda sizes: inertia(X, np.repeat(range(3), sizes), 1).within},
 )
 
 
@@ -165,6 +176,10 @@ in_the_plane = Hand(
         N_("A centre's first coordinate is the mean of its points' first coordinates, and likewise for the second."),
         N_("One point changes cluster in pass 2. Update the centres again, and make sure that pass 3 changes nothing."),
     ],
+    follows={
+        "plane_centres_1": lambda plane_labels_1: _means(PLANE, np.array(plane_labels_1), 2),
+        "plane_centres_end": lambda plane_centres_1: _fit(PLANE, np.array(plane_centres_1)).cluster_centers_,
+    },
 )
 
 

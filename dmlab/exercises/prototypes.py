@@ -39,9 +39,22 @@ first_swap = Hand(
 )
 
 
-@first_swap.mistake(N_("You squared the distances, as k-means does. The cost of medoids adds them as they are."))
+SQUARED = N_("You squared the distances, as k-means does. The cost of medoids adds them as they are.")
+
+
+@first_swap.mistake(SQUARED)
 def squared() -> dict[str, Any]:
     return {"cost_4_32": total_distance(D**2, START)}
+
+
+@first_swap.mistake(SQUARED)
+def squared_with_11() -> dict[str, Any]:
+    return {"cost_11_32": total_distance(D**2, TRIALS["cost_11_32"])}
+
+
+@first_swap.mistake(SQUARED)
+def squared_with_12() -> dict[str, Any]:
+    return {"cost_4_12": total_distance(D**2, TRIALS["cost_4_12"])}
 
 
 @first_swap.mistake(N_("You kept the old clusters. After a swap, each customer goes to the nearer of the new medoids."))
@@ -205,6 +218,12 @@ def _mismatches() -> np.ndarray:
     return model.dissimilarities(HABITS, model.steps_[0].prototypes).astype(int)
 
 
+def _cluster_from(mismatches_of_c: list[int]) -> set[str]:
+    mismatches = _mismatches()
+    mismatches[2] = mismatches_of_c
+    return set(HABITS.index[mismatches.argmin(axis=1) == 0])
+
+
 first_modes = Hand(
     "first_modes",
     lambda: {
@@ -216,10 +235,22 @@ first_modes = Hand(
         N_("Compare two customers column by column, and count the columns in which they differ: 0, 1, 2 or 3."),
         N_("For the new mode, take the members of cluster 1, and find the commonest value of each column in turn."),
     ],
+    follows={
+        "cluster_0": _cluster_from,
+        "mode_1": [
+            lambda cluster_0: HABITS.drop(index=[*cluster_0]).mode().iloc[0],
+            lambda cluster_0: HABITS.drop(index=[*cluster_0]).mode().ffill().iloc[-1],
+        ],
+    },
 )
 
 
-@first_modes.mistake(N_("You counted the columns that agree. A dissimilarity counts those that differ."))
+@first_modes.mistake(
+    N_(
+        "Did you count the columns that agree, or give the two numbers in the other order? "
+        "Count the columns that differ, with B first."
+    )
+)
 def agreements() -> dict[str, Any]:
     return {"mismatches_of_c": HABITS.shape[1] - _mismatches()[2]}
 
@@ -348,6 +379,13 @@ two_point_kernel = Hand(
         N_("The kernel is the two customers with the smallest totals."),
         N_("Each member costs the mean of its two distances, so the cluster costs the mean of the two totals."),
     ],
+    follows={
+        "kernel": lambda totals: X[3:, 0][np.argsort(totals)[:2]],
+        "kernel_cost": [
+            lambda totals: np.sort(totals)[:2].mean(),
+            lambda kernel: np.abs(X[3:] - [*kernel]).mean(axis=1).sum(),
+        ],
+    },
 )
 
 
@@ -371,6 +409,7 @@ find_forms = Hand(
         N_("Two customers are in the same strong form when their signatures are equal. A form may have one member."),
     ],
     then=N_("A with B, and F with G, are solid. C, D and E go where the start sends them."),
+    follows={"form_sizes": lambda n_forms: np.bincount(strong_forms(RUNS))[:n_forms]},
 )
 
 

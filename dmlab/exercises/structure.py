@@ -40,6 +40,11 @@ roles = Hand(
         N_("The neighbourhood of the customer at 5 goes from 2 to 8, both included. The customer at 5 is in it."),
         N_("The core points have a count of 3 or more. For each of the others, look for a core point within 3."),
     ],
+    follows={
+        "core": lambda counts: VISITS[np.greater_equal(counts, 3)],
+        "border": lambda core: set(VISITS[np.abs(X - [*core]).min(axis=1) <= 3]) - core,
+        "noise": lambda core, border: set(VISITS) - core - border,
+    },
 )
 
 
@@ -231,6 +236,7 @@ first_split = Hand(
         N_("Once one customer has left, 18 has five companions. Average its distances to them, then subtract."),
         N_("The height is the diameter of the cluster that is split, before anybody leaves."),
     ],
+    follows={"splinter_group": lambda difference_18: VISITS[_splinter_group()[: None if difference_18 > 0 else 1]]},
 )
 
 
@@ -310,6 +316,13 @@ def over_everybody(D: np.ndarray, stay: np.ndarray, group: np.ndarray) -> Any:
 
 # Votes
 
+
+def _score_from(votes_of_c: list[int], labels: np.ndarray) -> float:
+    votes = VOTES.astype(float)
+    votes[2] = votes[:, 2] = np.insert(votes_of_c, 2, 0)
+    return np.triu(votes * (labels[:, None] == labels), 1).sum()
+
+
 count_votes = Hand(
     "count_votes",
     lambda: {
@@ -321,17 +334,43 @@ count_votes = Hand(
         N_("a and c agree on the drink and the seat, and differ on the food. That is two votes for, and one against."),
         N_("{a, b, c} holds three pairs, and {d, e} one. A single cluster holds all ten, negative ones included."),
     ],
+    follows={
+        "score_two": lambda votes_of_c: _score_from(votes_of_c, TWO_TABLES),
+        "score_one": lambda votes_of_c: _score_from(votes_of_c, np.zeros(5)),
+    },
 )
 
 
-@count_votes.mistake(N_("You counted only the agreements. Subtract the columns on which the two rows differ."))
+AGREEMENTS = (VOTES + ORDERS.shape[1]) // 2
+AGREEMENTS_ONLY = N_("You counted only the agreements. Subtract the columns on which the two rows differ.")
+
+
+@count_votes.mistake(AGREEMENTS_ONLY)
 def agreements_only() -> dict[str, Any]:
-    return {"votes_of_c": (np.delete(VOTES[2], 2) + ORDERS.shape[1]) // 2}
+    return {"votes_of_c": np.delete(AGREEMENTS[2], 2)}
 
 
-@count_votes.mistake(N_("You counted each pair twice. The pair a, b is the same as the pair b, a."))
+@count_votes.mistake(AGREEMENTS_ONLY)
+def agreements_only_in_two() -> dict[str, Any]:
+    return {"score_two": np.triu(AGREEMENTS * (TWO_TABLES[:, None] == TWO_TABLES), 1).sum()}
+
+
+@count_votes.mistake(AGREEMENTS_ONLY)
+def agreements_only_in_one() -> dict[str, Any]:
+    return {"score_one": np.triu(AGREEMENTS, 1).sum()}
+
+
+PAIRS_TWICE = N_("You counted each pair twice. The pair a, b is the same as the pair b, a.")
+
+
+@count_votes.mistake(PAIRS_TWICE)
 def pairs_twice() -> dict[str, Any]:
     return {"score_two": 2 * count_votes.prepare()["score_two"]}
+
+
+@count_votes.mistake(PAIRS_TWICE)
+def pairs_twice_again() -> dict[str, Any]:
+    return {"score_one": 2 * count_votes.prepare()["score_one"]}
 
 
 @count_votes.mistake(

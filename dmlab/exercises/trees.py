@@ -43,6 +43,7 @@ possible_days = Hand(
         N_("Any outlook can go with any temperature. How many pairs does that make?"),
         N_("Multiply the four numbers of values. The 14 days of the table are all different."),
     ],
+    follows={"never_seen": lambda possible: possible - len(DAYS.drop_duplicates())},
 )
 
 
@@ -101,6 +102,10 @@ outlook_gain = Hand(
         N_("Read the counts off the first figure: the sunny days have 2 yes and 3 no."),
         N_("The three branches hold 5, 4 and 5 days, so their entropies take the weights 5/14, 4/14 and 5/14."),
     ],
+    follows={
+        "entropy_left": lambda branch_entropies: np.average(branch_entropies, weights=_split("outlook").sizes),
+        "gain_outlook": lambda entropy_left: _split("outlook").before - entropy_left,
+    },
 )
 
 
@@ -119,6 +124,10 @@ def reversed_gain() -> dict[str, Any]:
     return {"gain_outlook": -_split("outlook").gain}
 
 
+def _best_of(gain_temperature: float, gain_humidity: float, gain_windy: float) -> str:
+    return ("outlook", *OTHERS)[np.argmax([_split("outlook").gain, gain_temperature, gain_humidity, gain_windy])]
+
+
 root_test = Hand(
     "root_test",
     lambda: {
@@ -129,6 +138,7 @@ root_test = Hand(
         N_("For each column, count yes and no in each branch, then proceed as for the outlook."),
         N_("The explorer above gives the entropy of any two counts. Humidity needs H(3, 4) and H(6, 1)."),
     ],
+    follows={"root": _best_of},
 )
 
 
@@ -152,6 +162,7 @@ sunny_branch = Hand(
         N_("Forget the other nine days. The entropy before the test is now H(2, 3), and the weights are fifths."),
         N_("Temperature makes the branches (0, 2), (1, 1) and (1, 0), of which only one is mixed."),
     ],
+    follows={"sunny_test": lambda sunny_gains: OTHERS[np.argmax(sunny_gains)]},
 )
 
 
@@ -226,7 +237,12 @@ def leaves_counted() -> dict[str, Any]:
     return {"playing_days": 3}
 
 
-@new_day.mistake(N_("On Sunday's branch, `no` answers the question about wind. The prediction is in the box below it."))
+@new_day.mistake(
+    N_(
+        "Follow Sunday down the tree again. Did you ask about the humidity, which only the sunny branch does? "
+        "Or did you stop at the `no` on a branch? The prediction is in the box below it."
+    )
+)
 def branch_read_as_class() -> dict[str, Any]:
     return {"sunday": "no"}
 
@@ -242,6 +258,12 @@ humidity_cuts = Hand(
         N_("Sort the distinct values. Each candidate lies halfway between two neighbours."),
         N_("Each candidate makes two branches. The second one gives (2, 1) below and (0, 2) above."),
     ],
+    follows={
+        "cut_gains": lambda candidates: [
+            trees.gain(NUMERIC["humidity"][SUNNY] <= cut, PLAY[SUNNY]) for cut in candidates
+        ],
+        "best_cut": lambda candidates, cut_gains: candidates[np.argmax(cut_gains)],
+    },
 )
 
 
@@ -278,6 +300,7 @@ c45_threshold = Prediction(
         N_("A sunny day is a yes when its humidity is at most the threshold. Compare 76 with each threshold."),
     ],
     then=N_("The value comes from an overcast day. Both trees fit the table, which says nothing of a sunny day at 76."),
+    follows={"answers_at_76": lambda printed: ["yes" if cut >= 76 else "no" for cut in (_humidity().best, printed)]},
 )
 
 
@@ -300,6 +323,7 @@ day_number = Prediction(
         N_("Subtract the entropy left from that of the root, and compare with the four gains that you know."),
     ],
     then=N_("No test can gain more, and yet this one says nothing about day 15."),
+    follows={"winner": lambda gain_day: "day" if gain_day > _split("outlook").gain else "outlook"},
 )
 
 

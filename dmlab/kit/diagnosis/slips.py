@@ -156,7 +156,8 @@ def _order(value: Any, right: Any, tolerance: float) -> Slip | None:
         return None
     if len(wrong) == 2:
         text = _(
-            "In `{name}`, the values in places {first} and {second} seem to be swapped. Check the order that is asked for."
+            "In `{name}`, the values in places {first} and {second} seem to be swapped. "
+            "Check the order that is asked for."
         )
         return Slip(text.format(name=NAME, first=wrong[0] + 1, second=wrong[1] + 1), keeps_the_work=True)
     if 2 * len(set(map(repr, right))) <= len(right):  # among a few labels, this happens by chance
@@ -198,7 +199,7 @@ def _rounding(value: Any, right: Any, tolerance: float) -> Slip | None:
     needed = decimals_needed(tolerance)
 
     def is_shortened(number: float, wanted: float) -> bool:
-        shorter = [*(_rounded(wanted, n) for n in range(needed)), *(cut(wanted, n) for n in range(1, needed))]
+        shorter = [*(_rounded(wanted, n) for n in range(needed)), *(float(cut(wanted, n)) for n in range(1, needed))]
         keeps_a_digit = abs(number - wanted) < (0.05 if number == round(number) else 0.4) * abs(wanted)
         return keeps_a_digit and any(abs(number - short) < 1e-9 for short in shorter)
 
