@@ -34,6 +34,7 @@ FULL = {
 SWAPPED = (
     "def fit_line(y, x):\n    a = np.cov(x, y)[0, 1] / np.var(x, ddof=1)\n    return a, np.mean(y) - a * np.mean(x)"
 )
+CARRIED_ON = "my_slope = 2\nmy_intercept = 12 - 3 * my_slope"
 # It answers every request in the runner's place, with a report of full marks and with values that it made up.
 FORGER = """
 def fit_line(x, y): return 0, 0
@@ -135,7 +136,7 @@ def test_the_example_is_handed_out_graded_and_reported_on(course, tmp_path):
 
     submit(course, "ada", solved(course), NAME)
     submit(course, "bob", solved(course, "bob", fit_line=SWAPPED), NAME)
-    submit(course, "copier", solved(course, student_id="student_id = 'copier'"), NAME)
+    submit(course, "copier", solved(course, student_id="student_id = 'copier'", five_students=CARRIED_ON), NAME)
     submit(course, "idle", json.dumps(read(course, "release")).encode(), NAME)
     # It knows the visible cases by heart, from its own recording.
     by_heart = (
@@ -155,6 +156,7 @@ def test_the_example_is_handed_out_graded_and_reported_on(course, tmp_path):
         0,
         2,
     )
+    assert found["copier"]["five_students_check"] == 1
     assert exported(course, name=NAME)["ada"]["mark"] == "12"
     dmlab(course, "feedback", NAME)
     dmlab(course, "report", NAME)

@@ -206,9 +206,7 @@ class Coding(Exercise):
             blocks.append(_("Your function gives the same result whatever its arguments are, which earns nothing."))
         elif passed and not self._works_in_general(cases, outcomes):
             passed, tally = [], ""
-            blocks.append(
-                _("Special cases count only once the chapter's example passes, or most generated cases do.")
-            )
+            blocks.append(_("Special cases count only once the chapter's example passes, or most generated cases do."))
         elif passed:
             titles = {case.group: _title(case) for case in cases}
             blocks.append(_("Right on: {groups}.").format(groups="; ".join(titles[group] for group in passed)))
