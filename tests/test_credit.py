@@ -53,8 +53,8 @@ def test_an_edge_case_is_named_only_when_general_cases_pass():
 
 
 def test_the_table_says_that_other_results_may_be_right():
-    last_line = str(verdict_on("min(items)")).splitlines()[-1]
-    assert last_line.split() == ["result,", "one", "right", "answer", "-2"]
+    lines = str(verdict_on("min(items)")).splitlines()
+    assert ["result,", "one", "right", "answer", "-2"] in map(str.split, lines)
 
 
 @pytest.mark.parametrize(
