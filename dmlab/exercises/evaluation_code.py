@@ -127,6 +127,7 @@ def _table_in_folds(rng: np.random.RandomState) -> dict[str, Any]:
     n_folds = rng.randint(3, 5)
     n = n_folds * rng.randint(3, 5) + rng.randint(1, n_folds)
     X, folds = rng.randint(3, size=(n, rng.randint(1, 3))), rng.permutation(n) % n_folds
+    folds[-1] = n_folds if rng.rand() < 0.4 else folds[-1]  # a fold of one row, which a loop may miss
     y = np.where(rng.rand(n) < 0.2 + 0.3 * X[:, 0], "yes", "no")
     return {"X": X, "y": y, "folds": folds, "classify": majority_by_value}
 

@@ -164,9 +164,17 @@ def _labels(rng: np.random.RandomState, k: int) -> np.ndarray:
     return rng.permutation(np.repeat(np.arange(k), rng.choice(np.arange(2, 7), k, replace=False)))
 
 
+def _any_labels(rng: np.random.RandomState) -> np.ndarray:
+    """Mostly such clusters; sometimes with a row alone at each end, or two clusters of one size."""
+    k, kind = rng.randint(2, 5), rng.randint(4)
+    labels = _labels(rng, k)
+    return [np.r_[k, labels, k + 1], rng.permutation([0, 0, 1, 1]), labels, labels][kind]
+
+
 def _points_and_row(rng: np.random.RandomState) -> dict[str, Any]:
     labels = _labels(rng, rng.randint(3, 5))
-    return {"X": rng.uniform(0, 20, (len(labels), 2)).round(1), "labels": labels, "i": int(rng.randint(len(labels)))}
+    row = int(rng.choice([rng.randint(len(labels)), len(labels) - 1], p=[0.8, 0.2]))
+    return {"X": rng.uniform(0, 20, (len(labels), 2)).round(1), "labels": labels, "i": row}
 
 
 silhouette = Coding(
@@ -227,7 +235,9 @@ def _shared(members: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
 
 def _members_and_labels(rng: np.random.RandomState) -> dict[str, Any]:
-    labels = _labels(rng, rng.randint(2, 5))
+    labels = _any_labels(rng)
+    if np.bincount(labels).min() == 1:  # then the best match is a row alone
+        return {"members": labels == labels[rng.choice([0, -1])], "labels": labels}
     return {"members": rng.permutation(len(labels)) < rng.randint(2, len(labels)), "labels": labels}
 
 
@@ -241,6 +251,7 @@ best_jaccard = Coding(
         N_("a best match that shares fewer rows"): {"members": np.arange(9) < 5, "labels": (np.arange(9) < 2) * 1},
     },
     generate=_members_and_labels,
+    draws=16,
     hints=[
         N_(
             "Compute one Jaccard index for each new cluster `j`, whose members are `labels == j`, and keep the largest."
@@ -285,7 +296,7 @@ def _link(values: np.ndarray, labels: np.ndarray) -> measures.Link:
 
 
 def _values_and_labels(rng: np.random.RandomState) -> dict[str, Any]:
-    labels = _labels(rng, rng.randint(2, 5))
+    labels = _any_labels(rng)
     return {"values": rng.permutation(np.append(rng.randint(20, size=len(labels) - 1), 25)), "labels": labels}
 
 

@@ -280,7 +280,8 @@ cluster_mode = Coding(
         N_("a mode that is none of the rows"): {"rows": np.array([list("baa"), list("aba"), list("aab")])},
         N_("a tie"): {"rows": np.array([["cash"], ["phone"]])},
     },
-    generate=lambda rng: {"rows": _words(rng, (rng.randint(4, 10), rng.randint(2, 4)))},
+    generate=lambda rng: {"rows": _words(rng, (rng.randint(3, 9), rng.randint(2, 4)))},
+    draws=16,
     accepts=_any_mode,
     hints=[
         N_("Treat one column at a time: `for column in rows.T`."),
