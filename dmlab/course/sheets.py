@@ -11,7 +11,7 @@ from dmlab.kit import Personal
 from dmlab.kit.checks.chapter import no_such_topic, topics_of
 from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declared_in
 from dmlab.kit.display.page import render
-from dmlab.kit.problems.layout import answer_text
+from dmlab.kit.problems.layout import answer_text, question
 from dmlab.kit.problems.problem import Problem
 from dmlab.kit.problems.topic import Topic
 from dmlab.locale import SOURCE_LANGUAGE, _, language
@@ -22,7 +22,9 @@ FOLDER = "dmlab-sheets"
 
 def variants_of(topic: Topic, variants: int, seed: int, practised: Collection[str] = ()) -> list[Problem]:
     """Problems whose answers all differ. Asking for more leaves the first ones as they were."""
-    drawn = topic.distinct(f"sheet {seed}", lambda problem: answer_text([*problem.answers.values()]))
+    drawn = topic.distinct(
+        f"sheet {seed}", lambda problem: repr([answer_text(s.answer, s.tolerance) for s in problem.steps])
+    )
     found = list(islice((problem for problem in drawn if problem.wording not in practised), variants))
     if len(found) < variants:
         problem = _(
@@ -78,8 +80,10 @@ def write_sheets(chapters: Sequence[str], variants: int, seed: int | None = None
     if language() != SOURCE_LANGUAGE:
         command += f" --lang {language()}"
     pages = {
-        "sheets.html": render(__package__, "sheet.html", sheets=sheets),
-        "keys.html": render(__package__, "sheet_key.html", sheets=sheets, command=command, answer_text=answer_text),
+        "sheets.html": render(__package__, "sheet.html", sheets=sheets, asked=question),
+        "keys.html": render(
+            __package__, "sheet_key.html", sheets=sheets, command=command, answer_text=answer_text, asked=question
+        ),
     }
     folder = _free_folder(pages)
     for name, page in pages.items():

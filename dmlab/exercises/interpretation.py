@@ -306,7 +306,7 @@ eta_squared = Coding(
     example={"values": X[:, 0], "labels": LABELS},
     edges={N_("clusters with the same mean"): {"values": np.array([1, 9, 4, 5, 6]), "labels": LABELS[:5]}},
     generate=in_any_unit(_values_and_labels, "values"),
-    draws=12,
+    draws=20,
     hints=[
         N_("T is the sum of the squared gaps between the values and their overall mean."),
         N_("For B, each cluster adds its size times the squared gap between its mean and the overall mean."),

@@ -82,12 +82,17 @@ def grade(course: Course, assignment: str, jobs: int | None = None, force: bool 
 
 
 def _changed_marks(before: dict[str, Standing], after: dict[str, Standing]) -> Iterator[str]:
-    for student, earlier in before.items():
-        old, new = round(earlier.total, 2), round(after[student].total, 2)
-        if earlier.scores and earlier.mark is not None and after[student].mark is None:
-            yield _("{student}: {old:g} → no mark for now").format(student=student, old=old)
-        elif earlier.scores and after[student].scores and old != new:
-            yield f"{student}: {old:g} → {new:g}"
+    has_brackets = False
+    for student, old in before.items():
+        new = after[student]
+        if old.scores and old.mark is not None and new.mark is None:
+            yield _("{student}: {old:g} → no mark for now").format(student=student, old=round(old.total, 2))
+        elif old.scores and new.scores and round(old.total, 2) != round(new.total, 2):
+            first, second = (("({:g})" if s.mark is None else "{:g}").format(round(s.total, 2)) for s in (old, new))
+            has_brackets |= None in (old.mark, new.mark)
+            yield f"{student}: {first} → {second}"
+    if has_brackets:
+        yield _("A mark in brackets is the total so far, and is not exported.")
 
 
 def _plan(course: Course, assignment: str, masters: list[Master], job: _Job) -> _Job:

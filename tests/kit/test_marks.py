@@ -193,7 +193,7 @@ def test_work_that_was_not_collected_gets_no_mark(course):
     states = {student: row["state"] for student, row in exported(course).items()}
     assert states == {"Ann Lee": "withheld", "Bo Ra": "marked", "Cy Zo": "withheld"}
     collect(course, moodle(dict.fromkeys([1, 2, 3], work(course))))
-    assert "Ann Lee: 0 → 4.8" in dmlab(course, "grade", "own")
+    assert "Ann Lee: (0) → 4.8" in dmlab(course, "grade", "own")
     assert marks(course) == {"Ann Lee": "4.8", "Bo Ra": "6", "Cy Zo": "6"}
 
 
@@ -222,6 +222,24 @@ def test_new_work_does_not_take_the_time_of_an_old_sheet(course, step):
     if step == "collect":
         assert "again" not in dmlab(course, "collect", "own", "download.zip", *new)
     assert uploaded(course, *new)[1] == ["9.60"] * 4
+
+
+def test_a_first_hand_in_that_the_sheet_does_not_know_waits_for_its_time(course):
+    old = sheet(course, {1: 10, 2: {"status": "No submission"}})
+    collect(course, moodle({1: work(course), 2: work(course)}), *old)
+    dmlab(course, "grade", "own")
+    said, column = uploaded(course, *old, *POLICY)
+    assert (column, "Bo Ra: The sheet shows no hand-in" in said) == (["12.00", ""], True)
+    assert uploaded(course, *sheet(course, {1: 10, 2: 16}))[1] == ["12.00", "10.80"]
+
+
+def test_the_sheets_due_date_needs_no_other(course):
+    with (course / "nbgrader_config.py").open("a") as config:
+        config.write("c.LateSubmissionPlugin.penalty_method = 'zero'\n")
+    rows = {1: {"time": day(10), "due": day(15)}, 2: {"time": day(16), "due": day(15)}}
+    collect(course, moodle({1: work(course), 2: work(course)}), *sheet(course, rows))
+    dmlab(course, "grade", "own")
+    assert marks(course) == stock_marks(course) == {"Ann Lee": "6", "Bo Ra": "0"}
 
 
 def test_a_copy_of_an_old_sheet_takes_no_extension_away(course):

@@ -19,7 +19,7 @@ from dmlab.course.init import init_course
 from dmlab.exercises.kmeans import sum_of_squares
 from dmlab.grading.run import sandbox
 from dmlab.kit.checks.declared import declared_in
-from tests.kit.support import add_assignment, autograded, dmlab, exported, opened, scores, submit, work
+from tests.kit.support import add_assignment, autograded, dmlab, exported, opened, scores, submit, work, zipped
 from tests.support import DMLAB, NBGRADER, ROOT, TOKEN, answered, cell, command, jupyter, open_notebook, run, run_all
 
 NAME = "14_regression"
@@ -284,6 +284,7 @@ def test_a_personal_key_follows_what_the_student_was_shown(course):
     edit(declarations, re.search("follows=lambda my_means.*", declarations.read_text("utf-8"))[0], "")
     state, mark = after("[mean_x, mean_y], ", "[mean_y + 50, mean_x + 50], ")["ada"]  # a corrected key applies
     assert (state, float(mark) < 12) == ("marked", True)
+    assert after("dice.several(4, 1, 12)", "dice.several(4, 41, 52)")["ada"] == (state, mark)  # and it stays
     assert after("Give two decimals", "Give 2 decimals")["ada"] == ("awaiting marking", "")
     assert "Both the wording and the key of personal_check" in exported(course, name=NAME)["ada"]["remarks"]
 
@@ -316,6 +317,13 @@ def test_exam_sheets_hold_no_practice_problem(tmp_path):
     sheets = (tmp_path / "dmlab-sheets" / "sheets.html").read_text("utf-8")
     graded, practised = ([p.statement[0] in sheets for p in pool.problems] for pool in personal.sources)
     assert (sum(graded), sum(practised)) == (8, 0)
+
+    edit(path, "mistakes=[replaced]", "mistakes=[replaced], tolerance=5e-5")
+    command(["sheet", "urn", "--variants", "1", "--seed", "3"], tmp_path)
+    key = (tmp_path / "dmlab-sheets-2" / "keys.html").read_text("utf-8")
+    balls, red = map(int, re.search(r"Of (\d+) balls, (\d+)", key).groups())
+    assert f"<strong>{round(red * (red - 1) / balls / (balls - 1), 5)}</strong>" in key
+    assert "Give at least 4 decimals" in key
 
 
 def test_edited_prose_is_handed_out_and_the_old_wording_is_no_essay(tmp_path):
@@ -392,7 +400,7 @@ def started(tmp_path_factory):
         ("exercises.py", "def right_range(values):", "def right_range(values)", "line 21: SyntaxError"),
         ("exercises.py", "rng.randint(-20,", "__import__('numpy').random.randint(-20,", "change from one run"),
         ("exercises.py", '{"values": [4, 9, 2, 6]}', "[4, 9, 2, 6]", "is not a dict of arguments"),
-        ("week.ipynb", '"# ', '"**Model answer.** ', "holds a solution, and students would get it"),
+        ("week.ipynb", '"# ', '"Model answer: ', "holds a solution, and students would get it"),
         ("week.ipynb", "chapter.summary()", "### BEGIN SOLUTION", "`### BEGIN SOLUTION` holds a solution"),
         ("exercises.py", "    edges={", '    edges={"tiny": {"values": [0, 1e-30]}, ', "0 would pass for 1e-30"),
         ("exercises.py", "21 / 4", "0.004", "0 would pass"),
@@ -413,17 +421,20 @@ def test_a_faulty_declaration_is_refused_with_its_cause(started, tmp_path, file,
     assert read(course, "release", "week") == read(started, "release", "week")
 
 
-@pytest.mark.parametrize(
-    ("file", "cause"), [("week-Copy1.ipynb", "If one is a copy"), ("answers.py", "answers.py defines `value_range`")]
-)
-def test_a_stray_file_is_not_handed_out(started, tmp_path, file, cause):
+@pytest.mark.parametrize("file", ["week-Copy1.ipynb", "mine.py", "values.py", "old.zip", "export.html"])
+def test_a_stray_file_is_not_handed_out(started, tmp_path, file):
+    source = shutil.copytree(started, tmp_path / "course") / "source" / "week"
+    notebook = (source / "week.ipynb").read_bytes()
+    others = {"mine.py": b"def value_range(v): ...", "values.py": b"sales_mean = 5.25\nsales_range = 7"}
+    (source / file).write_bytes((others | {"old.zip": zipped({"a.ipynb": notebook})}).get(file, notebook))
+    with pytest.raises(InputError, match="If one is a copy" if file.endswith(".ipynb") else f"{file} holds a solution"):
+        dmlab(tmp_path / "course", "handout")
+
+
+def test_the_handout_says_what_it_released(started, tmp_path):
     source = shutil.copytree(started, tmp_path / "course") / "source" / "week"
     (source / "notes.txt").write_text("Read me.")
     assert "Students get: notes.txt, week.ipynb." in dmlab(tmp_path / "course", "handout")
-    is_notebook = file.endswith(".ipynb")
-    (source / file).write_bytes((source / "week.ipynb").read_bytes() if is_notebook else b"def value_range(v): ...")
-    with pytest.raises(InputError, match=cause):
-        dmlab(tmp_path / "course", "handout")
 
 
 def test_new_keeps_what_exists_and_its_source_notebook_runs(started):

@@ -158,7 +158,7 @@ def take_listings(
                 lines.append(text.format(student=student, time=local_text(listing.due)))
             text = _("{student}: another sheet gave until {time}. This one seems older, so that date stands.")
         else:
-            is_withdrawn = (known.submitted or known.draft) and sheet.says_nothing_came(entry)
+            is_withdrawn = (known.submitted or known.draft) and listing.absent
             hand_in.listing = replace(listing, time=listing.time or known.time, draft=listing.draft or is_withdrawn)
             text = _("{student}: an earlier sheet gave until {time}. This one does not, so that no longer counts.")
         if is_shortened and known.due:

@@ -94,10 +94,8 @@ class Worksheet(GradeSheet):
         submitted = status.startswith(("submitted", "remis")) if status else time is not None
         # Reopening starts an empty attempt, whose time is not that of any work.
         time = None if status.startswith(("reopened", "rouvert")) else time
-        return Listing(submitted, status.startswith(("draft", "brouillon")), time=time, due=max(dates, default=None))
-
-    def says_nothing_came(self, entry: Entry) -> bool:
-        return folded(self.cell(entry.row, "status")).startswith(("no submission", "pas de travail"))
+        absent, draft = (status.startswith(w) for w in (("no submission", "pas de travail"), ("draft", "brouillon")))
+        return Listing(submitted, absent, draft, time=time, due=max(dates, default=None))
 
     def is_locked(self, entry: Entry, column: int) -> bool:
         return folded(self.cell(entry.row, "open")) in ("no", "non")

@@ -101,9 +101,6 @@ class GradeSheet(ABC):
     def listing(self, entry: Entry, column: int | None) -> Listing | None:
         """What the sheet says of a student's work. None if it cannot tell without the marks' column."""
 
-    def says_nothing_came(self, entry: Entry) -> bool:
-        return False
-
     def is_locked(self, entry: Entry, column: int) -> bool:
         """Whether the LMS would take no mark for this student."""
         return False

@@ -123,6 +123,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
     keys = [*by_key, *(key for key in standing.scores if key not in by_key)]
     spoken = (notebook.metadata.get("dmlab", {}).get("language") for _master, notebook in notebooks)
     with speaking(next(spoken, None) or language()):
+        reasons = {key: _reason(by_key.get(key), key, standing, found.maxima[key]) for key in keys}
         return render(
             "dmlab.grading.marks",
             "feedback.html",
@@ -130,7 +131,8 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
             standing=standing,
             sections=parts,
             remarks=[r for r in standing.record.remarks if not (standing.scores and r in standing.withheld)],
-            reasons={k: Markup(inline_html(_reason(by_key.get(k), k, standing, found.maxima[k]))) for k in keys},
+            reasons={key: Markup(inline_html(reason)) for key, reason in reasons.items()},
+            is_in_the_verdict=lambda section: reasons[section.key] == section.verdict.get("cause"),
             shown=cells.shown,
             problem_of=lambda check: _problem_and_verdict(check)[0],
             markdown=markdown_html,

@@ -50,6 +50,7 @@ class Listing:
     """What the LMS's grade sheet says of a student."""
 
     submitted: bool = False
+    absent: bool = False  # it says in so many words that nothing came
     draft: bool = False
     excused: bool = False
     time: datetime | None = None

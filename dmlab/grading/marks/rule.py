@@ -104,7 +104,7 @@ def settle(standing: Standing, maxima: dict[str, float], policy: Policy) -> None
 def _due(record: Record, policy: Policy) -> datetime | None:
     """The latest of the class's date, an extension granted in nbgrader, and the student's own date in the LMS."""
     if policy.due is None:
-        return None
+        return record.hand_in.listing.due
     granted = policy.due + timedelta(seconds=record.terms.extension or 0)
     return max(granted, record.hand_in.listing.due or granted)
 
@@ -123,7 +123,7 @@ def uncollected(hand_in: HandIn) -> list[Remark]:
 
 
 def undated(hand_in: HandIn) -> list[Remark]:
-    """A remark, if the sheet knows only of an earlier attempt."""
+    """A remark, if the sheet is older than the work, and so cannot give its time."""
     attempt, time = hand_in.attempt, hand_in.listing.time
     if attempt and time and not hand_in.time and hand_in.had_other_files_at(time, attempt.digest):
         text = N_(
@@ -131,13 +131,19 @@ def undated(hand_in: HandIn) -> list[Remark]:
             "Download the sheet again, and give it to `collect` or `export`."
         )
         return [flagged(text, time=local_text(time))]
+    if attempt and not hand_in.time and hand_in.listing.absent:
+        text = N_(
+            "The sheet shows no hand-in, so the time of this work is unknown. "
+            "Download the sheet again, and give it to `collect` or `export`."
+        )
+        return [flagged(text)]
     return []
 
 
 def _conflicts(standing: Standing, policy: Policy) -> Iterator[Remark]:
     record = standing.record
     yield from uncollected(record.hand_in)
-    yield from undated(record.hand_in) if policy.due else ()
+    yield from undated(record.hand_in) if standing.due else ()
     if record.fault:
         text = N_("The grader itself failed on this work ({error}). The next `dmlab course grade` tries again.")
         yield flagged(text, error=record.fault)

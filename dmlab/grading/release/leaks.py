@@ -1,6 +1,10 @@
 """Refusing a release that would give students an answer."""
 
+import io
 import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -8,12 +12,17 @@ from nbgrader.preprocessors import ClearSolutions
 
 from dmlab.errors import InputError
 from dmlab.grading.release.stubs import student_notebook
-from dmlab.grading.repair.master import first_line, grade_id, role
+from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.master import first_line, role, squeezed
 from dmlab.kit import Coding, Exercise
 from dmlab.kit.checks.declared import EXERCISES_FILE, declares_exercises
+from dmlab.kit.checks.personal import STUDENT_ID
 from dmlab.locale import LANGUAGES, N_, _, speaking
 
 _TEXTS = (".py", ".txt", ".md")
+_WITH_CODE = (*_TEXTS, ".html", ".ipynb", ".tex")
+_DEFINITION = re.compile(r"^(?:def (\w+)|(\w+) ?=)", re.MULTILINE)
+_SHORTEST_MODEL = 40  # characters; a shorter text may recur by chance
 _MODEL_ANSWER = N_("Model answer")
 
 
@@ -37,22 +46,40 @@ def refuse_released_reference(exercise: Exercise, declarations: Path | None) -> 
 
 def refuse_solutions(notebook: NotebookNode, files: dict[str, bytes]) -> None:
     """One that is in a file beside the notebook, or in a cell that is not of an answer's kind."""
-    for name in (grade_id(cell) for cell in notebook.cells if role(cell) == "answer"):
-        definition = re.compile(rb"^def %s\(" % re.escape(name.encode()), re.MULTILINE)
-        for file in (file for file, content in files.items() if file.endswith(_TEXTS) and definition.search(content)):
-            problem = _("{file} defines `{name}`, and would be given to students. Move it out of the source folder.")
-            raise InputError(problem.format(file=file, name=name))
-    problem = _(
-        "The cell that begins `{line}` holds a solution, and students would get it. "
-        "Give it the kind “Autograded answer” or “Manually graded answer”."
-    )
-    for cell in notebook.cells:
-        if role(cell) not in ("answer", "essay") and ClearSolutions().begin_solution_delimeter in cell.source:
-            raise InputError(problem.format(line=first_line(cell)))
+    given, marker = student_notebook(notebook), ClearSolutions().begin_solution_delimeter
+    stubs = (analyse(cell.source) for cell in given.cells if role(cell) == "answer")
+    answers = [names for stub in stubs if (names := stub.binds - stub.imports - {STUDENT_ID})]
+    for file, text in _texts(files):
+        defined = {function or variable for function, variable in _DEFINITION.findall(text)}
+        if marker in text or any(names <= defined for names in answers):
+            problem = _("{file} holds a solution, and would be given to students. Move it out of the source folder.")
+            raise InputError(problem.format(file=file))
+
     headings = []
     for code in LANGUAGES:
         with speaking(code):
-            headings.append(f"**{_(_MODEL_ANSWER)}")
-    for cell in student_notebook(notebook).cells:
-        if any(heading in cell.source for heading in headings):
-            raise InputError(problem.format(line=first_line(cell)))
+            headings.append(_(_MODEL_ANSWER))
+    heading = re.compile(rf"^[#*_> ]*({'|'.join(headings)})[*_\s]*([:.]|$)", re.IGNORECASE | re.MULTILINE)
+    essays = (cell.source for cell in notebook.cells if role(cell) == "essay")
+    models = [text for essay in essays if len(text := squeezed(heading.sub("", essay).strip("*_ "))) > _SHORTEST_MODEL]
+    misplaced = [cell for cell in notebook.cells if role(cell) not in ("answer", "essay") and marker in cell.source]
+    for cell in (cell for cell in given.cells if cell.cell_type != "code"):
+        is_copy = role(cell) != "essay" and any(text in squeezed(cell.source) for text in models)
+        misplaced += [cell] * bool(is_copy or heading.search(cell.source))
+    if misplaced:
+        problem = _(
+            "The cell that begins `{line}` holds a solution, and students would get it. "
+            "Give it the kind “Autograded answer” or “Manually graded answer”."
+        )
+        raise InputError(problem.format(line=first_line(misplaced[0])))
+
+
+def _texts(files: dict[str, bytes]) -> Iterator[tuple[str, str]]:
+    """The files that may hold code, also those inside a zip, each with the name of what is released."""
+    for name, content in files.items():
+        if name.endswith(".zip"):
+            with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(io.BytesIO(content)) as archive:
+                inner = (member for member in archive.namelist() if member.endswith(_WITH_CODE))
+                yield from ((name, archive.read(member).decode(errors="replace")) for member in inner)
+        elif name.endswith(_WITH_CODE):
+            yield name, content.decode(errors="replace")

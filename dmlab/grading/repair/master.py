@@ -102,17 +102,23 @@ class Master:
 
     def versions(self, name: str, edition: str) -> list[Exercise]:
         """A personal problem is judged on the numbers that the student's edition showed: on each, if it is unknown."""
-        exercise = self.exercises[name]
-        if not isinstance(exercise, Personal):
-            return [exercise]
-        recordings = [self._recordings[edition]] if edition in self._recordings else self._recordings.values()
-        shown = (replayed(recording).get(name) for recording in recordings)
-        earlier: list[Exercise] = [exercise.as_shown_by(found) for found in shown if isinstance(found, Personal)]
-        return earlier if earlier and edition in self._recordings else [exercise, *earlier]
+        earlier = self.personal_editions.get(name, {})
+        return [earlier[edition]] if edition in earlier else [self.exercises[name], *earlier.values()]
 
     @cached_property
-    def _recordings(self) -> dict[str, str]:
-        return {edition_of(found): found for found in map(recording_of, self.earlier) if found}
+    def personal_editions(self) -> dict[str, dict[str, Exercise]]:
+        """By exercise, then by edition. It runs the instructor's generators, so it must be read before any thread."""
+        personal = {name: found for name, found in self.exercises.items() if isinstance(found, Personal)}
+        recorded = {edition_of(text): replayed(text) for text in map(recording_of, self.earlier) if text and personal}
+        with beside(self.declarations):
+            return {
+                name: {
+                    edition: exercise.as_shown_by(shown)
+                    for edition, exercises in recorded.items()
+                    if isinstance(shown := exercises.get(name), Personal)
+                }
+                for name, exercise in personal.items()
+            }
 
     @cached_property
     def shipped(self) -> list[NotebookNode]:

@@ -77,7 +77,8 @@ class _Mender:
         self._note_damage(work)
 
     def _note_damage(self, work: Work) -> None:
-        if not any(cell.grade_id for cell in work.cells):
+        self.has_labels = any(cell.grade_id for cell in work.cells)
+        if not self.has_labels:
             self.remarks.append(noted(N_("The cells had lost their labels, and were recognised by id or by content.")))
         for cell in work.cells:
             if cell.grade_id and cell not in self.places:
@@ -159,9 +160,9 @@ class _Mender:
                 self.own_after[i] = [cell for cell in self.own_after[i] if cell not in beside]
             pictures = {name: bundle for cell in beside for name, bundle in cell.attachments.items()}
             essay = Cell("\n\n".join(cell.source for cell in beside), is_code, attachments=pictures)
-            self.remarks.append(
-                flagged(N_("The answer to {cell} was in a new cell, and was moved."), cell=grade_id(given))
-            )
+            if self.copies[index] or self.has_labels:  # otherwise it was simply written in place
+                text = N_("The answer to {cell} was in a new cell, and was moved.")
+                self.remarks.append(flagged(text, cell=grade_id(given)))
         elif self._has_writing_elsewhere(index, is_code):
             pointer = _("This cell was left empty, but the student wrote elsewhere in the notebook.")
             essay = Cell(f"# {pointer}" if is_code else f"*{pointer}*", is_code)

@@ -13,7 +13,7 @@ from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers
 from dmlab.kit.checks.hand import ByHand, Findings
 from dmlab.kit.checks.key import Finding, Key, listed
-from dmlab.kit.checks.values import Opaque
+from dmlab.kit.checks.values import Opaque, close, plain
 from dmlab.kit.checks.verdict import Note, Verdict
 from dmlab.kit.diagnosis.known import Diagnosis
 from dmlab.kit.display.board import Board
@@ -64,6 +64,7 @@ class Personal(ByHand):
             raise InputError(problem.format(least=FEWEST_VARIANTS, most=MOST_VARIANTS, variants=variants))
         self.topic, self.variants = generate if isinstance(generate, Topic) else Topic(name, generate), variants
         self._as_shown: Topic | Pool | None = None
+        self._redrawn: dict[str, Problem | None] = {}  # by the wording that was shown
 
     @cached_property
     def sources(self) -> tuple[Topic | Pool, Topic | Pool]:
@@ -87,32 +88,35 @@ class Personal(ByHand):
         return self.sources[0].draw(0)
 
     def problem(self, student_id: Any) -> Problem:
-        # The grader's secret seed has no part here: the student must see the numbers that are graded.
-        drawn = (self._as_shown or self.sources[0]).draw(f"student {normalised_id(student_id)}")
-        return self._by_wording.get(drawn.wording, drawn) if self._as_shown else drawn
+        shown = self._shown_to(student_id)
+        now = self._redrawn.get(shown.wording)
+        return now if now and now.wording == shown.wording else shown
 
-    @cached_property
-    def _by_wording(self) -> dict[str, Problem]:
-        return {problem.wording: problem for source in self.sources for problem in getattr(source, "problems", ())}
+    def _shown_to(self, student_id: Any) -> Problem:
+        # The grader's secret seed has no part here: the student must see the numbers that are graded.
+        return (self._as_shown or self.sources[0]).draw(f"student {normalised_id(student_id)}")
 
     def as_shown_by(self, released: "Personal") -> "Personal":
-        """For work on an earlier edition: a corrected answer applies, but a changed statement does not."""
-        self._by_wording  # noqa: B018 (works it out once, for all the copies)
-        exercise = copy(self)
-        exercise.home, exercise._as_shown = self.home, released.sources[0]
+        """For work on an earlier edition: its numbers, with today's key wherever they still give the same statement."""
+        exercise, pool = copy(self), released.sources[0]
+        exercise.home, exercise._as_shown = self.home, pool
+        if self.topic.generate is not released.topic.generate:  # two recordings have no generator to ask
+            exercise._redrawn = {old.wording: self.topic.redrawn(old) for old in getattr(pool, "problems", ())}
         return exercise
 
     def is_in_doubt(self, answers: Answers, share: float) -> bool:
-        """Whether the student's numbers now have another wording and another key, which would give other points.
+        """Whether the student's numbers now have another wording, and a key that might give other points.
 
         The instructor has then either corrected the key or changed the question, and only they know which.
         """
-        if not (self._as_shown and (student := typed_id(answers))):
+        if not (self._redrawn and (student := typed_id(answers))):
             return False
-        if (shown := self.problem(student)).wording in self._by_wording:
-            return False
-        reworded = [problem for problem in self._by_wording.values() if problem.has_the_numbers_of(shown)]
-        return bool(reworded) and all(self.mark(Key.of(new.steps), answers).share != share for new in reworded)
+        shown = self._shown_to(student)
+        if now := self._redrawn[shown.wording]:
+            return now.wording != shown.wording and self.mark(Key.of(now.steps), answers).share != share
+        # The generator no longer takes these numbers. Their old key holds, unless others' keys have changed.
+        pairs = ((old, self._redrawn[old.wording]) for old in getattr(self._as_shown, "problems", ()))
+        return any(new and not close(plain(new.answers), plain(old.answers)) for old, new in pairs)
 
     def show(self, answers: Answers) -> Board | Note:
         if not (student := typed_id(answers)):

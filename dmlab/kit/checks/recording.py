@@ -26,7 +26,7 @@ from dmlab.kit.problems.problem import Block, Problem, Step
 from dmlab.kit.problems.topic import Pool
 from dmlab.locale import _
 
-FORMAT = 2
+FORMAT = 1
 LARGEST = 20 * 2**20  # characters, before compression
 
 
@@ -104,17 +104,17 @@ def _problem_facts(problem: Problem, worked: bool) -> list[Any]:
         marking = [step.tolerance, step.rules, step.percentage]
         return [step.name, step.question, step.answer, step.method, working, mistakes, *marking]
 
-    return [problem.title, blocks(problem.statement), list(map(step_facts, problem.steps))]
+    return [problem.title, blocks(problem.statement), list(map(step_facts, problem.steps)), list(problem.draws)]
 
 
-def _problem(title: str, statement: list[Any], steps: list[Any]) -> Problem:
+def _problem(title: str, statement: list[Any], steps: list[Any], draws: list[str]) -> Problem:
     def blocks(items: list[Any]) -> list[Block]:
         return [item if isinstance(item, str) else Table(*item) for item in items]
 
     def step(name: str, question: str, answer: Any, method: str, working: Any, known: Any, *marking: Any) -> Step:
         return Step(name, question, answer, method, blocks(working), [Mistake(*item) for item in known], *marking)
 
-    return Problem(title, blocks(statement), [step(*facts) for facts in steps])
+    return Problem(title, blocks(statement), [step(*facts) for facts in steps], draws=draws)
 
 
 def _exercise(name: str, kind: str, **facts: Any) -> Exercise:

@@ -116,12 +116,12 @@ def _logic(site: Site) -> Edits:
 def _arithmetic(site: Site) -> Edits:
     node, left, right = site.node, site.node.left, site.node.right
     symbol = SYMBOLS.get(type(node.op), "")
+    for part, other in ((left, right), (right, left)):  # first, or `+ 1` would be mended as `* 1`
+        yield site.to(part, COMMON, ask.OFF_BY_ONE if getattr(other, "value", None) == 1 else ask.TOO_MUCH)
     for kind in SYMBOLS:
         if kind not in (type(node.op), ast.BitXor) and (site.scope.around.has_numpy or kind is not ast.MatMult):
             yield site.to(but(node, op=kind()), COMMON, ask.CARET if symbol == "^" else ask.OPERATOR, symbol)
     yield site.to(but(node, left=right, right=left), COMMON, ask.ORDER)
-    for part, other in ((left, right), (right, left)):
-        yield site.to(part, COMMON, ask.OFF_BY_ONE if getattr(other, "value", None) == 1 else ask.TOO_MUCH)
     if not _is_unbracketed(node, site.parent):
         yield from _rewritten(site)
     if isinstance(left, ast.BinOp):

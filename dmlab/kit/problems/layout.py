@@ -1,16 +1,19 @@
 """Pencil-and-paper problems, laid out for a notebook."""
 
+from functools import partial
 from typing import Any
 
 from dmlab.kit.checks.written import decimals_needed
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.writing import listed, written
-from dmlab.kit.problems.problem import Problem, Step
+from dmlab.kit.problems.problem import HALF_A_HUNDREDTH, Problem, Step
 from dmlab.locale import _, ngettext
 
 
-def answer_text(answer: Any) -> str:
-    return listed(answer) if isinstance(answer, list) else written(answer)
+def answer_text(answer: Any, tolerance: float = HALF_A_HUNDREDTH) -> str:
+    """With one more decimal than a student needs to give."""
+    write = partial(written, decimals=decimals_needed(tolerance) + 1)
+    return listed(answer, write) if isinstance(answer, list) else write(answer)
 
 
 def answer_form(answer: Any) -> str:
@@ -42,4 +45,5 @@ def with_questions(problem: Problem) -> Board:
 
 
 def worked(step: Step) -> Board:
-    return Board().write(step.method, *step.working, _("Answer: {answer}").format(answer=answer_text(step.answer)))
+    answer = _("Answer: {answer}").format(answer=answer_text(step.answer, step.tolerance))
+    return Board().write(step.method, *step.working, answer)

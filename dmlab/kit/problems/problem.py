@@ -1,6 +1,5 @@
 """A problem as plain data, which checks, the practice widget and printed sheets all read."""
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import combinations
@@ -67,6 +66,7 @@ class Problem:
     statement: Sequence[Block]
     steps: Sequence[Step]
     data: Mapping[str, Any] = field(default_factory=dict)
+    draws: Sequence[str] = field(default=(), compare=False, repr=False)  # what the dice gave, set by `Topic`
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "statement", _as_blocks(self.statement))
@@ -75,12 +75,6 @@ class Problem:
     def wording(self) -> str:
         """All that a student is shown. Two problems with the same wording are the same problem."""
         return repr([self.statement, [(step.name, step.question) for step in self.steps]])
-
-    def has_the_numbers_of(self, other: "Problem") -> bool:
-        """In the same order, allowing for two that one of the wordings spells out or lacks."""
-        fewer, more = sorted((re.findall(r"(?<![\w.])-?\d+(?:\.\d+)?", p.wording) for p in (self, other)), key=len)
-        rest = iter(more)
-        return bool(fewer) and len(more) - len(fewer) <= 2 and all(number in rest for number in fewer)
 
     @property
     def answers(self) -> dict[str, Any]:

@@ -2,12 +2,13 @@
 
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import count
 from statistics import mode
 
 from dmlab.errors import InputError
-from dmlab.kit.problems.dice import Dice
+from dmlab.kit.problems.dice import Dice, LoadedDice, as_text
 from dmlab.kit.problems.problem import Problem
 from dmlab.locale import _
 
@@ -25,13 +26,20 @@ class Topic:
     def draw(self, seed: int | str) -> Problem:
         dice, reason = Dice(f"{self.name} {seed}"), _("its generator always returns None")
         for _try in range(MOST_TRIES):
+            dice.drawn.clear()
             if problem := self.generate(dice):
                 confusing = next((step for step in problem.steps if not step.tells_mistakes_apart()), None)
                 if confusing is None:
-                    return problem
+                    return replace(problem, draws=list(map(as_text, dice.drawn)))
                 reason = _("a known mistake of `{step}` gives the right answer, or that of another mistake")
                 reason = reason.format(step=confusing.name)
         raise InputError(_("No problem can be drawn for `{name}`: {reason}.").format(name=self.name, reason=reason))
+
+    def redrawn(self, earlier: Problem) -> Problem | None:
+        """What the generator now makes of the numbers of an earlier edition's problem, if it can use them."""
+        with suppress(Exception):
+            return self.generate(LoadedDice(earlier.draws))
+        return None
 
     def narrowing(self) -> str:
         """A sentence for the author, if many draws are dropped for the sake of a known mistake."""
