@@ -9,6 +9,8 @@ from textwrap import dedent
 
 import numpy as np
 import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from dmlab.kit import Coding
 from dmlab.kit.checks import coding
@@ -75,6 +77,10 @@ SLIPS = {
         [1],
         "`min`",
     ),
+    "def largest(v): | →for _ in [0]: | →→m = 100 | →→for x in v: m = max(m, x) | →return m": (
+        [3],
+        "start from",
+    ),
     "def centred(X): return X - X.mean(axis=1)": ([1], "which axis"),
     "def centred(X): return X - X.mean()": ([1], "which axis"),
     "def gram(X): return X[:, :2].T @ X / X.shape[1]": ([1], "Is `1` the right value"),
@@ -98,6 +104,30 @@ def test_an_endless_loop_is_mended_and_no_thread_is_left():
     before = threading.active_count()
     _exercise, _source, verdict = judged("def total(v): | →t = i = 0 | →while i < len(v): | →→t += v[i] | →return t")
     assert (verdict.diagnosis.lines, threading.active_count()) == ((3,), before)
+    assert "something in `i < len(v)` changes" in str(verdict) and "Look for a loop" not in str(verdict)
+
+
+def test_in_a_kernel_the_line_is_the_one_that_the_student_sees(tmp_path):
+    slip = "def assign(X, c):\n    return np.array([nearest(x, c) for x in X]) * 2"
+    helper = "def nearest(x, c):\n    return ((c - x) ** 2).sum(1).argmin()"
+    plotting = (
+        "def assign(X, c):\n    plt.plot(X); plt.show(); display(X); plt.figure()\n    return cdist(X, c).argmin(1)"
+    )
+    opening = "import dmlab, numpy as np, matplotlib.pyplot as plt; from scipy.spatial.distance import cdist"
+    cells, check = [f"{opening}\nchapter = dmlab.Chapter('04_kmeans')", helper], "print(chapter.check('assign'))"
+    cells += ["\n\n" + slip, check, "%%time\n" + slip, check]
+    cells += [helper.replace("** 2", "* 2"), slip.removesuffix(" * 2"), check, plotting, check]
+    notebook = NotebookClient(new_notebook(cells=list(map(new_code_cell, cells))), timeout=100).execute(cwd=tmp_path)
+    said = [found.outputs for found in notebook.cells if found.source == check]
+    expected = [
+        "Look at line 4: `return",
+        "Look at line 3: `return",
+        "In the cell of `nearest`, look at line 2",
+        "Right",
+    ]
+    assert [(len(outputs), words in outputs[0].text) for outputs, words in zip(said, expected, strict=True)] == [
+        (1, True)
+    ] * 4
 
 
 def test_seeded_slips_in_a_right_answer_are_mended_for_good():

@@ -166,7 +166,7 @@ def test_practice_follows_through_and_names_slips():
         practice.check()
         return " ".join(box.verdict.value for box in practice.boxes)
 
-    assert re.search("Step 1</code>, only value number 2 of 2.*Follows from your earlier values", said("6 4", "60 %"))
+    assert re.search("step 1</code>, only value number 2 of 2.*Follows from your earlier values", said("6 4", "60 %"))
     assert re.search("half the rows.*looks like a percentage", said("3, 1", "75"))
     assert practice.solved == 0
     assert said("6, 2", "75 %").count("✓ Right") == 2

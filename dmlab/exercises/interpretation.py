@@ -165,10 +165,10 @@ def _labels(rng: np.random.RandomState, k: int) -> np.ndarray:
 
 
 def _any_labels(rng: np.random.RandomState) -> np.ndarray:
-    """Mostly such clusters; sometimes with a row alone at each end, or two clusters of one size."""
-    k, kind = rng.randint(2, 5), rng.randint(4)
+    """Such clusters with a row alone at each end, two clusters of one size, or just such clusters."""
+    k, kind = rng.randint(2, 5), rng.randint(3)
     labels = _labels(rng, k)
-    return [np.r_[k, labels, k + 1], rng.permutation([0, 0, 1, 1]), labels, labels][kind]
+    return [np.r_[k, labels, k + 1], rng.permutation([0, 0, 1, 1]), labels][kind]
 
 
 def _points_and_row(rng: np.random.RandomState) -> dict[str, Any]:
@@ -306,7 +306,7 @@ eta_squared = Coding(
     example={"values": X[:, 0], "labels": LABELS},
     edges={N_("clusters with the same mean"): {"values": np.array([1, 9, 4, 5, 6]), "labels": LABELS[:5]}},
     generate=in_any_unit(_values_and_labels, "values"),
-    draws=20,
+    draws=12,
     hints=[
         N_("T is the sum of the squared gaps between the values and their overall mean."),
         N_("For B, each cluster adds its size times the squared gap between its mean and the overall mean."),

@@ -193,7 +193,7 @@ def test_work_that_was_not_collected_gets_no_mark(course):
     states = {student: row["state"] for student, row in exported(course).items()}
     assert states == {"Ann Lee": "withheld", "Bo Ra": "marked", "Cy Zo": "withheld"}
     collect(course, moodle(dict.fromkeys([1, 2, 3], work(course))))
-    assert "Ann Lee: (0) → 4.8" in dmlab(course, "grade", "own")
+    assert "Ann Lee: 0 → 4.8" in dmlab(course, "grade", "own")
     assert marks(course) == {"Ann Lee": "4.8", "Bo Ra": "6", "Cy Zo": "6"}
 
 

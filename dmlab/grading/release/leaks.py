@@ -46,7 +46,11 @@ def refuse_released_reference(exercise: Exercise, declarations: Path | None) -> 
 
 def refuse_solutions(notebook: NotebookNode, files: dict[str, bytes]) -> None:
     """One that is in a file beside the notebook, or in a cell that is not of an answer's kind."""
-    given, marker = student_notebook(notebook), ClearSolutions().begin_solution_delimeter
+    marker = ClearSolutions().begin_solution_delimeter
+    for cell in notebook.cells:
+        if role(cell) not in ("answer", "essay") and marker in cell.source:
+            raise _misplaced(cell)
+    given = student_notebook(notebook)
     stubs = (analyse(cell.source) for cell in given.cells if role(cell) == "answer")
     answers = [names for stub in stubs if (names := stub.binds - stub.imports - {STUDENT_ID})]
     for file, text in _texts(files):
@@ -62,16 +66,17 @@ def refuse_solutions(notebook: NotebookNode, files: dict[str, bytes]) -> None:
     heading = re.compile(rf"^[#*_> ]*({'|'.join(headings)})[*_\s]*([:.]|$)", re.IGNORECASE | re.MULTILINE)
     essays = (cell.source for cell in notebook.cells if role(cell) == "essay")
     models = [text for essay in essays if len(text := squeezed(heading.sub("", essay).strip("*_ "))) > _SHORTEST_MODEL]
-    misplaced = [cell for cell in notebook.cells if role(cell) not in ("answer", "essay") and marker in cell.source]
     for cell in (cell for cell in given.cells if cell.cell_type != "code"):
-        is_copy = role(cell) != "essay" and any(text in squeezed(cell.source) for text in models)
-        misplaced += [cell] * bool(is_copy or heading.search(cell.source))
-    if misplaced:
-        problem = _(
-            "The cell that begins `{line}` holds a solution, and students would get it. "
-            "Give it the kind “Autograded answer” or “Manually graded answer”."
-        )
-        raise InputError(problem.format(line=first_line(misplaced[0])))
+        if heading.search(cell.source) or (role(cell) != "essay" and any(m in squeezed(cell.source) for m in models)):
+            raise _misplaced(cell)
+
+
+def _misplaced(cell: NotebookNode) -> InputError:
+    problem = _(
+        "The cell that begins `{line}` holds a solution, and students would get it. "
+        "Give it the kind “Autograded answer” or “Manually graded answer”."
+    )
+    return InputError(problem.format(line=first_line(cell)))
 
 
 def _texts(files: dict[str, bytes]) -> Iterator[tuple[str, str]]:

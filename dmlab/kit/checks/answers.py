@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, Protocol
 
 from dmlab.kit.checks.borrowing import Watch, lend
-from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded
+from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded, without_figures
 
 Namespace = dict[str, Any]
 
@@ -74,7 +74,7 @@ class LocalAnswers:
         if not callable(function):
             return Response(is_defined=function is not None)
         stand_ins = {name: lend(module, name) for name, module in trial.lent.items()}
-        with quietly(), _replaced(self.namespace, {"exit": sys.exit, "quit": sys.exit, **stand_ins}):
+        with quietly(), without_figures(), _replaced(self.namespace, {"exit": sys.exit, "quit": sys.exit, **stand_ins}):
             watch = Watch(function, trial.finished, trial.allowed)
             calls: list[Callable[[], Any]] = [partial(call_by_position, function, given) for given in trial.arguments]
             for number in trial.watched if trial.finished else ():

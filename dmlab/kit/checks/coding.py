@@ -223,7 +223,17 @@ class Coding(Exercise):
             blocks.append(_("It was run with your own {names}, so get that right first.").format(names=", ".join(own)))
         blocks += [diagnosis.text] if diagnosis else []
         share, sign = len(passed) / len(groups), signature(case, outcome)
-        return Verdict(self.name, "wrong", share, blocks, tally, diagnosis, sign, may_be_searched=not mistake)
+        return Verdict(
+            self.name,
+            "wrong",
+            share,
+            blocks,
+            tally,
+            diagnosis,
+            sign,
+            guess=_(self.endless),
+            may_be_searched=not mistake,
+        )
 
     def _works_in_general(self, cases: list[Case], outcomes: list[Outcome]) -> bool:
         """Whether the example passes, or most generated cases do: a few of these may be trivial by chance.
@@ -260,7 +270,7 @@ class Coding(Exercise):
         return observe_results([(given.value, other.expected) for other, given in visible])
 
     def diagnose(self, namespace: Namespace, seen: Diagnosis | None, spent: float = 0) -> Diagnosis | None:
-        deadline = time.monotonic() + max(SECONDS_TO_DIAGNOSE - spent, 0.3)
+        deadline = time.monotonic() + max(SECONDS_TO_DIAGNOSE - spent, 0.6)
         from dmlab.kit.diagnosis.functions import diagnose  # a right answer never loads it
 
         try:

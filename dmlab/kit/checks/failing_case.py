@@ -24,7 +24,12 @@ def described(exercise: "Coding", case: "Case", outcome: Outcome, explained: boo
     lead = _("Smallest case that fails ({group}):").format(group=_(case.group))
     lead = lead if named else _("Smallest case that fails:")
     if outcome.endless:
-        return [lead, rows, _("Your function did not end, so it was stopped.") + " " + _(exercise.endless)]
+        return [
+            lead,
+            rows,
+            _("Your function did not end, so it was stopped."),
+            *[_(exercise.endless)] * (not explained),
+        ]
     if outcome.error:
         rows.append((_("error"), f"{outcome.error}: {outcome.message}"))
         return [lead, rows + [(_("at the line"), outcome.line)] * bool(outcome.line)]

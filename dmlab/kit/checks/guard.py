@@ -6,7 +6,6 @@ The calls run in a thread while the caller watches the clock. That needs no sign
 import builtins
 import ctypes
 import io
-import linecache
 import re
 import sys
 import threading
@@ -14,10 +13,12 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
+from dmlab.kit.checks.cells import cell_of
 from dmlab.kit.checks.values import described, plain
 from dmlab.locale import _
 
@@ -72,7 +73,9 @@ def attempt(call: Callable[[], Any]) -> Outcome:
         if not own:
             return outcome
         frame, number = own[-1]
-        line = linecache.getline(frame.f_code.co_filename, number).strip()
+        lines, above = cell_of(frame.f_code)
+        number += above
+        line = "".join(lines[number - 1 : number]).strip()
         known = {name: value for caller, _number in own[-2:] for name, value in caller.f_locals.items()}
         named = (name for name in dict.fromkeys(re.findall(r"(?<![\w.])\w+", line)) if name in known)
         variables = list(filter(None, (described(name, known[name]) for name in named)))
@@ -99,6 +102,27 @@ def quietly() -> Iterator[None]:
             yield
     finally:
         builtins.input = usual_input
+
+
+@contextmanager
+def without_figures() -> Iterator[None]:
+    """An answer that plots would draw once per case, and push the verdict out of sight."""
+    pyplot, ipython = sys.modules.get("matplotlib.pyplot"), sys.modules.get("IPython")
+    before = set(pyplot.get_fignums()) if pyplot else set()
+
+    def close_new_figures(*_arguments: Any, **_options: Any) -> None:
+        if plots := sys.modules.get("matplotlib.pyplot"):
+            for number in set(plots.get_fignums()) - before:
+                plots.close(number)
+
+    with ExitStack() as stack:
+        stack.callback(close_new_figures)
+        if pyplot:
+            stack.callback(setattr, pyplot, "show", pyplot.show)
+            vars(pyplot)["show"] = close_new_figures
+        if ipython and ipython.get_ipython():
+            stack.enter_context(import_module("IPython.utils.capture").capture_output(False, False, display=True))
+        yield
 
 
 @contextmanager

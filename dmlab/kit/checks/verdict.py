@@ -60,11 +60,12 @@ class Verdict:
     diagnosis: Diagnosis | None = None
     signature: str = ""  # alike for answers that fail alike, so that a report can group them
     points: float = 1.0
+    guess: str = ""  # a block that gives way to any diagnosis
     may_be_searched: bool = False  # a wrong function that no known mistake explains
 
     def explained(self, diagnosis: Diagnosis | None) -> "Verdict":
         """This verdict after a search, with what was found in place of what was first observed."""
-        earlier = self.diagnosis.text if self.diagnosis else None
+        earlier = self.diagnosis.text if self.diagnosis else self.guess if diagnosis else None
         blocks = [block for block in self.blocks if block != earlier] + ([diagnosis.text] if diagnosis else [])
         return replace(self, blocks=blocks, diagnosis=diagnosis, may_be_searched=False)
 

@@ -181,7 +181,7 @@ def _unary(site: Site) -> Edits:
 
 
 def _constant(site: Site) -> Edits:
-    value, is_start = site.node.value, isinstance(site.parent, ast.Assign) and not site.loops
+    value, is_start = site.node.value, isinstance(site.parent, ast.Assign)
     question = ask.AXIS if getattr(site.parent, "arg", None) == "axis" else ask.START if is_start else ask.CONSTANT
     question = ask.RESULT if isinstance(site.parent, ast.Return) else question
     code = site.scope.parents[site.parent].func if question == ask.AXIS else None  # type: ignore[attr-defined]
@@ -199,7 +199,8 @@ def _constant(site: Site) -> Edits:
         yield site.to(made(text), COMMON, question, code)
     if is_start:
         starts = [f"{name.id}[0]" for name in site.scope.containers]
-        yield from (site.to(made(text), RARE, ask.START) for text in ("float('inf')", "-float('inf')", "[]", *starts))
+        rank = COMMON if isinstance(value, int | float) and abs(value) >= 99 else RARE  # it stands for infinity
+        yield from (site.to(made(text), rank, ask.START) for text in ("float('inf')", "-float('inf')", "[]", *starts))
 
 
 def _collection(site: Site) -> Edits:
@@ -235,7 +236,7 @@ def _name(site: Site) -> Edits:
             if other in scope.containers:
                 yield site.to(made("_0[_1]", other, node), RARE, ask.VARIABLE)
                 yield site.to(made("_0.index(_1)", other, node), GUESS, ask.VARIABLE)
-            yield site.to(made("_0[_1]", node, other), RARE, ask.INDEX)
+            yield site.to(made("_0[_1]", node, other), RARE, ask.ONE_ITEM)
 
 
 @cache

@@ -72,12 +72,16 @@ def _pointing(program: Program, remarks: list[tuple[int, str]], mended: str | No
     by_line: dict[int, list[str]] = {}
     for line, remark in dict.fromkeys(remarks):
         by_line.setdefault(line, []).append(remark)
-    parts = [
-        _("Look at line {line}: `{code}`").format(line=line, code=_quote(program.quoted(line))) + "\n" + " ".join(said)
-        for line, said in by_line.items()
-    ]
+    parts, own_lines = [], []
+    for line, said in by_line.items():
+        helper, number, code = program.place(line)
+        look = _("Look at line {line}: `{code}`")
+        if helper:
+            look = _("In the cell of `{helper}`, look at line {line}: `{code}`")
+        parts.append(look.format(helper=helper, line=number, code=_quote(code)) + "\n" + " ".join(said))
+        own_lines += [number] * (not helper)
     if len(parts) > 1:
         lead = ngettext("{count} line needs a change.", "{count} lines need a change.", len(parts))
         parts.insert(0, lead.format(count=len(parts)))
     kind = "edit" if mended else "observation"
-    return Diagnosis(kind, "\n\n".join(parts), lines=tuple(by_line), mended=mended)  # type: ignore[arg-type]
+    return Diagnosis(kind, "\n\n".join(parts), lines=tuple(own_lines), mended=mended)  # type: ignore[arg-type]

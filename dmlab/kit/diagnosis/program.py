@@ -3,13 +3,13 @@
 import ast
 import builtins
 import inspect
-import linecache
 import pickle
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from types import FunctionType, ModuleType
 from typing import Any
 
+from dmlab.kit.checks.cells import cell_of
 from dmlab.kit.diagnosis.safety import BUILTINS, LIBRARIES, is_harmless, is_library, is_safe_tool
 from dmlab.kit.diagnosis.trees import bound_in, but, clone, made, names_in
 
@@ -37,28 +37,26 @@ def _first_line(function: ast.FunctionDef) -> int:
     return min([function.lineno, *(decorator.lineno for decorator in function.decorator_list)])
 
 
-def _definition(name: str, code: Any) -> ast.FunctionDef:
-    text = "".join(linecache.getlines(code.co_filename))
+def _definition(name: str, lines: list[str], first_line: int) -> ast.FunctionDef:
+    text = "".join(lines)
     for node in ast.parse(text).body if len(text) <= LONGEST_CELL else ():
-        if isinstance(node, ast.FunctionDef) and node.name == name:
-            if code.co_firstlineno == _first_line(node):
-                return node
-        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda) and node.lineno == code.co_firstlineno:
+        if isinstance(node, ast.FunctionDef) and node.name == name and _first_line(node) == first_line:
+            return node
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda) and node.lineno == first_line:
             place = {attribute: getattr(node, attribute) for attribute in node._attributes}
             return but(made(f"def {name}(): 0"), args=node.value.args, body=[ast.Return(node.value.body)], **place)
     raise Unfit
 
 
 class Program:
-    """`tree` has the function and the helpers in its cell, which may be edited. `fixed` has those in other cells."""
+    """`tree` has the function, then its helpers. The lines of each further cell are numbered from the next 10,000."""
 
     def __init__(self, name: str, namespace: Mapping[str, Any], lent: Mapping[str, Any]) -> None:
-        self.name, self._namespace, self._lent = name, namespace, lent
-        if (code := _code_of(namespace.get(name))) is None:
+        self.name, self._namespace = name, namespace
+        if _code_of(namespace.get(name)) is None:
             raise Unfit
-        self._file, self.lines = code.co_filename, linecache.getlines(code.co_filename)
-        self._own: list[ast.FunctionDef] = []
-        self.fixed = ast.Module([], [])
+        self._cells: list[list[str]] = []
+        self._functions: list[ast.FunctionDef] = []
         self.tools: dict[str, Any] = {**dict.fromkeys(_SHOWING, _do_nothing), **lent}
         self.variables: dict[str, bytes] = {}  # the notebook's, pickled
         self.missing: set[str] = set()
@@ -66,11 +64,11 @@ class Program:
         self._provide(name)
         if isinstance(numpy := namespace.get("np"), ModuleType) and is_safe_tool(numpy):
             self.tools["np"] = numpy
-        self.tree: ast.Module = clone(ast.Module(list(self._own), []))
+        self.tree: ast.Module = clone(ast.Module(list(self._functions), []))
 
     @property
     def function(self) -> ast.FunctionDef:
-        return self._own[0]
+        return self._functions[0]
 
     def _provide(self, name: str) -> None:
         if name in self._seen or name in self.tools:
@@ -81,15 +79,18 @@ class Program:
             self.is_safe &= name in BUILTINS | _ERRORS or not hasattr(builtins, name)
             self.missing |= set() if hasattr(builtins, name) else {name}
         elif code := _code_of(value):
-            self._take(_definition(name, code), is_own=code.co_filename == self._file)
+            lines, above = cell_of(code)
+            self._cells += [lines] * (lines not in self._cells)
+            function = _definition(name, lines, above + code.co_firstlineno)
+            self._take(ast.increment_lineno(function, LONGEST_CELL * self._cells.index(lines)))
         elif callable(value) or isinstance(value, ModuleType):
             self.tools[name] = value
             self.is_safe &= is_safe_tool(value)
         else:
             self._copy(name, value)
 
-    def _take(self, function: ast.FunctionDef, is_own: bool) -> None:
-        self._own.append(function) if is_own else self.fixed.body.append(function)
+    def _take(self, function: ast.FunctionDef) -> None:
+        self._functions.append(function)
         local, nodes = {*bound_in(function)}, list(ast.walk(function))
         for node in nodes:
             if isinstance(node, ast.Import | ast.ImportFrom):
@@ -124,18 +125,22 @@ class Program:
 
     @property
     def callables(self) -> Iterable[str]:
-        functions = (function.name for function in [*self._own, *self.fixed.body])  # type: ignore[attr-defined]
+        functions = (function.name for function in self._functions)
         return [*sorted(BUILTINS), *functions, *(name for name, tool in self.tools.items() if callable(tool))]
 
     def is_set_in_the_cell(self, name: str) -> bool:
-        return name in names_in(ast.parse("".join(self.lines)), ast.Store)
+        return name in names_in(ast.parse("".join(self._cells[0])), ast.Store)
 
-    def quoted(self, line: int) -> str:
-        return self.lines[min(line, len(self.lines)) - 1].strip()
+    def place(self, line: int) -> tuple[str, int, str]:
+        """The helper that holds this line, if it is in another cell; the line's number in its cell; and its text."""
+        cell, number = divmod(line, LONGEST_CELL)
+        helpers = (f.name for f in self._functions if cell and f.lineno <= line <= (f.end_lineno or 0))
+        return next(helpers, ""), number, "".join(self._cells[cell][number - 1 : number]).strip()
 
     def text_with(self, tree: ast.Module) -> str:
-        """The cell's text, with the functions that differ in this tree written anew."""
-        lines, pairs = list(self.lines), zip(self._own, tree.body, strict=True)
+        """The cell's text, with the functions that differ in this tree written anew. Other cells' come at its end."""
+        lines = [line.rstrip("\n") + "\n" for line in self._cells[0]]
+        pairs = zip(self._functions, tree.body, strict=True)
         for old, new in sorted(pairs, key=lambda pair: -pair[0].lineno):
             if ast.dump(old) != ast.dump(new):
                 lines[_first_line(old) - 1 : old.end_lineno] = [ast.unparse(clone(new)) + "\n"]

@@ -18,7 +18,8 @@ from dmlab.kit.checks.answers import LocalAnswers
 from dmlab.kit.checks.values import plain
 from dmlab.kit.diagnosis.edits import edits_of
 from dmlab.kit.diagnosis.program import Program
-from dmlab.kit.diagnosis.sites import GUESS, RANKS, Edit, Surroundings
+from dmlab.kit.diagnosis.questions import ON_ENDING
+from dmlab.kit.diagnosis.sites import COMMON, GUESS, RANKS, Edit, Surroundings
 from dmlab.kit.diagnosis.trees import Parents, changed, clone, names_in, parents_in
 from dmlab.kit.diagnosis.trials import ENDLESS, RIGHT, Bench, Function, Probe, has_arrays
 
@@ -64,7 +65,7 @@ class Search:
         self.around = _surroundings(program, self.probes)
         self._behaviours = Counter[tuple[float, ...]]()
         self._queue: list[tuple[float, int, Variant, int]] = []
-        self._turns, self._is_slow = count(), False
+        self._turns, self._is_slow, self._is_endless = count(), False, False
 
     def run(self) -> Variant | None:
         if (function := self.bench.built(self.program.tree)) is None:
@@ -72,7 +73,8 @@ class Search:
         self.bench.score(function, self.probes[-1])  # loads whatever it calls
         started = time.process_time()
         root = Variant((), self._scores(function), self.program.tree, is_estimated=False)
-        self._is_slow = time.process_time() - started > SLOW_CASE * len(self.probes) and ENDLESS not in root.scores
+        self._is_endless = ENDLESS in root.scores
+        self._is_slow = time.process_time() - started > SLOW_CASE * len(self.probes) and not self._is_endless
         if len(root.scores) == len(self.probes) and min(root.scores) == RIGHT and self._is_confirmed(function):
             return None
         self._queue = [(-FIRST_PROMISES[rank], next(self._turns), root, rank) for rank in RANKS]
@@ -138,7 +140,7 @@ class Search:
     def _passes_the_check(self, variant: Variant) -> bool:
         """As it would be written, and with the exercise's bans. It is known to end."""
         namespace = self.program.new_namespace()
-        exec(compile(clone(ast.Module(self.program.fixed.body + variant.tree.body, [])), "<mended>", "exec"), namespace)
+        exec(compile(variant.tree, "<mended>", "exec"), namespace)
         return self.exercise.examine_as_it_is(LocalAnswers(namespace)).status == "right"
 
     def _offer(self, variant: Variant) -> None:
@@ -154,8 +156,13 @@ class Search:
         if rank == GUESS or not variant.next_edits:
             variant.next_edits = list(edits_of(variant.tree, variant.parents, self.around, guesses=rank == GUESS))
         batches: dict[Any, list[Edit]] = defaultdict(list)
+        # A variant that stays endless uses up all its steps, so what may end the loop is tried before the rest.
+        is_urgent = self._is_endless and not variant.edits
+        urgent = [edit for edit in variant.next_edits if is_urgent and edit.rank < GUESS and edit.question in ON_ENDING]
+        for edit in sorted(urgent, key=lambda edit: edit.rank) if rank == COMMON else ():
+            batches[id(edit)].append(edit)
         for edit in variant.next_edits:
-            if edit.rank == rank:
+            if edit.rank == rank and id(edit) not in batches:
                 batches[edit.place or id(edit)].append(edit)
         return list(batches.values())
 

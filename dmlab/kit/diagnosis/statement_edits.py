@@ -159,7 +159,11 @@ def _additions(site: Site) -> Edits:
         for kept, found in ((test.left, test.comparators[0]), (test.comparators[0], test.left)):
             if isinstance(kept, ast.Name) and kept.id in scope.variables and kept.id not in names_in(parent, ast.Store):
                 yield added(statement("_0 = _1", kept, found), COMMON, ask.NOT_UPDATED, kept)
-    for name in scope.names if site.loops else ():
+    if isinstance(parent, ast.While):
+        for name in (name for name in scope.names[::-1] if name.id in names_in(parent.test)):
+            texts = ["_0.pop(0)", "_0 = _0[1:]"] if name in scope.containers else ["_0 += 1", "_0 -= 1"]
+            yield from (added(statement(text, name), RARE, ask.NOT_ADVANCED, parent.test) for text in texts)
+    for name in scope.names[::-1] if site.loops else ():
         texts = ["_0.pop(0)", "_0 = []"] if name in scope.containers else ["_0 += 1", "_0 -= 1", "_0 = 0", "_0 = True"]
         yield from (added(statement(text, name), RARE, ask.NOT_UPDATED, name) for text in texts)
         texts = ["_0.append(_1)", "_0.remove(_1)", "_0.add(_1)"] if name in scope.containers else []

@@ -45,7 +45,7 @@ class Bench:
     def __init__(self, exercise: "Coding", program: Program, deadline: float) -> None:
         self.exercise, self.program = exercise, program
         self.meter, self._bounder = Meter(deadline), Bounder()
-        self._guards, self._fixed = self.meter.guards(), self._bounder.compiled(program.fixed)
+        self._guards = self.meter.guards()
 
     def built(self, tree: ast.Module) -> Function | None:
         return self._function(self._compiled(tree))
@@ -76,14 +76,13 @@ class Bench:
         namespace.update(self._guards)
         namespace[_CHOICE], self.meter.steps_left = choice, 1000
         with suppress(Exception, Exhausted):
-            exec(self._fixed, namespace)
             exec(code, namespace)
             return namespace[self.program.name]
         return None
 
-    def score(self, function: Function, probe: Probe, patience: int = 1) -> float:
+    def score(self, function: Function, probe: Probe, patience: float = 1) -> float:
         """1 for a right result. Below that, more for what looks more like it, which guides a second edit."""
-        self.meter.steps_left = probe.steps * patience
+        self.meter.steps_left = int(probe.steps * patience)
         try:
             result = function(*probe.arguments())
             result = list(result) if hasattr(result, "__next__") else result

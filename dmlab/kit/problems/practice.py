@@ -50,6 +50,7 @@ class _StepBox:
 
     def ask(self, step: Step, number: int) -> None:
         self.step, self.name = step, _("Step {number}").format(number=number)
+        self.label = _("step {number}").format(number=number)  # inside a sentence
         self.question.value = _paragraph(f"<strong>{self.name}.</strong> {inline_html(show.question(step))}")
         self.entry.placeholder = show.answer_form(step.answer).replace('"', "").removeprefix("[").removesuffix("]")
         self.entry.value = self.verdict.value = self.working.value = ""
@@ -108,7 +109,7 @@ class Practice:
         self._show_tally()
 
     def check(self) -> None:
-        key = replace(Key.of(self.problem.steps), labels={box.step.name: box.name for box in self._asked})
+        key = replace(Key.of(self.problem.steps), labels={box.step.name: box.label for box in self._asked})
         filled = [box for box in self._asked if box.entry.value.strip()]
         findings = key.mark({box.step.name: read_answer(box.entry.value, box.step.answer) for box in filled})
         for box in self._asked:

@@ -1,0 +1,24 @@
+"""The text of the cell in which a function was written, as the student sees it."""
+
+import linecache
+import re
+import sys
+from types import CodeType
+
+_OPENING = re.compile(r"\A\s*(%%(time|capture)\b.*\n)?(\s*\n)?")
+
+
+def cell_of(code: CodeType) -> tuple[list[str], int]:
+    """Its lines, and how many stand above the first that the code counts.
+
+    IPython drops blank lines at the top of a cell, and keeps no text for what `%%time` runs. Its history has both.
+    """
+    lines, ipython = linecache.getlines(code.co_filename), sys.modules.get("IPython")
+    history = getattr(getattr(ipython and ipython.get_ipython(), "history_manager", None), "input_hist_raw", ())
+    for text in reversed(history):
+        opening = _OPENING.match(text)
+        above, rest = (opening[0].count("\n"), text[opening.end() :]) if opening else (0, text)
+        is_timed = not lines and "%%time" in text and f"def {code.co_name}(" in rest
+        if is_timed or (lines and rest.strip() == "".join(lines).strip()):
+            return ["\n"] * above + (rest + "\n").splitlines(keepends=True), above
+    return lines, 0
