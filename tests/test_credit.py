@@ -141,3 +141,9 @@ def test_an_answer_may_call_a_view(call):
 
 def test_a_method_reached_through_a_views_module_is_still_refused():
     assert judged("04_kmeans", "assign", "def assign(X, c): return show.nearest_centre(X, c)").status == "refused"
+
+
+def test_a_wrong_argument_to_an_earlier_function_is_not_forgiven():
+    loop = "def kmeans(X, c):\n    for _ in range(50):\n        c = update_centres(X, assign(X, c), {})\n"
+    verdicts = (judged("04_kmeans", "kmeans", loop.format(k) + "    return assign(X, c), c") for k in ("len(c)", "1"))
+    assert [verdict.status for verdict in verdicts] == ["right", "wrong"]

@@ -106,6 +106,7 @@ def test_exam_sheets(tmp_path):
     assert len(list(follow("docs/practice.md", tmp_path).glob("*/keys.html"))) == 2
 
 
+@pytest.mark.exhaustive
 def test_an_author_adds_an_exercise(tmp_path):
     for folder in ("dmlab", "solutions/source"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

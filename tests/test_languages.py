@@ -61,6 +61,7 @@ def test_missing_and_outdated_translations_are_faults(tmp_path):
     ]
 
 
+@pytest.mark.exhaustive
 def test_a_third_language_needs_only_catalogues(tmp_path):
     """Polish has three plural forms, where English has two."""
     for folder in ("dmlab", "solutions/source"):

@@ -77,6 +77,7 @@ def test_without_a_seed_the_problems_differ_and_grading_builds_nothing(monkeypat
     assert "widget" not in vars(practice)
 
 
+@pytest.mark.exhaustive
 def test_a_student_solves_a_problem(browser, tmp_path):
     steps = opened("cah").problem.steps
     sources = ['import dmlab\nchapter = dmlab.Chapter("05_cah")\ndmlab.practice("cah", seed=1)', "chapter.summary()"]

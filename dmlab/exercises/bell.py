@@ -77,7 +77,7 @@ def sizes_only() -> dict[str, Any]:
     }
 
 
-@four_objects.mistake(N_("That is the number of subsets. A partition is a whole set of blocks: add your four counts."))
+@four_objects.mistake(N_("Add your four counts again. If you counted subsets: a partition is a whole set of blocks."))
 def subsets_of_four() -> dict[str, Any]:
     return {"in_all": 2**4}
 

@@ -22,7 +22,9 @@ def _fit(X: np.ndarray, centres: np.ndarray, **options: Any) -> KMeans:
 
 
 def _means(X: np.ndarray, labels: np.ndarray, k: int) -> np.ndarray:
-    return inertia(X, labels).class_centres
+    """Later answers call this, and one that passes a wrong `k` must show it."""
+    centres = inertia(X, labels).class_centres[:k]
+    return np.vstack([centres, np.full((k - len(centres), centres.shape[1]), np.nan)])
 
 
 def _step(number: int) -> Pass:
@@ -69,7 +71,11 @@ def middle_customers() -> dict[str, Any]:
     return {"centres_1": [np.median(X[_labels(1) == j]) for j in range(3)]}
 
 
-@first_pass.mistake(N_("You rounded a centre to a whole number. A centre need not be a customer: keep its decimals."))
+@first_pass.mistake(
+    N_(
+        "One of the centres is not a whole number. Check your sums, and keep the decimals: a centre need not be a customer."
+    )
+)
 def whole_centres() -> dict[str, Any]:
     return {"centres_1": _step(1).new_centres[:, 0].round()}
 

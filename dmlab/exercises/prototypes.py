@@ -96,7 +96,11 @@ def every_medoid(D: np.ndarray, medoids: np.ndarray) -> Any:
     return D[medoids].sum()
 
 
-@medoid_cost.mistake(N_("You get 0 because you find each medoid's nearest point, which is itself. Check the `axis`."))
+@medoid_cost.mistake(
+    N_(
+        "You always get 0. Do you start a minimum from 0, or find each medoid's nearest point, which is itself? Check the `axis`."
+    )
+)
 def wrong_axis(D: np.ndarray, medoids: np.ndarray) -> Any:
     return D[medoids].min(axis=1).sum()
 

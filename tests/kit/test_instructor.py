@@ -27,6 +27,7 @@ def course(tmp_path):
     return add_assignment(tmp_path / "course")
 
 
+@pytest.mark.exhaustive
 def test_a_killed_run_is_finished_by_the_next(course, tmp_path):
     for number in range(40):
         submit(
@@ -132,6 +133,7 @@ def test_feedback_hides_tests_and_needs_no_network(course):
     assert not [text for text in ("4321", "secret", "://", "<script") if text in page]
 
 
+@pytest.mark.exhaustive
 def test_the_exchange_still_works(course, tmp_path):
     (tmp_path / "exchange").mkdir()
     (tmp_path / "home").mkdir()

@@ -18,7 +18,7 @@ from dmlab.grading.repair.master import role
 from dmlab.grading.run import pool, sandbox
 from tests.kit.support import add_assignment, autograded, collect, dmlab, exported, scores, submit, work
 from tests.kit.test_submissions import ESSAY, FILE, HELPED, HELPER, NAME, RIGHT, beside, solved
-from tests.support import CHAPTERS, DMLAB, answered, cell, one_by_default, run
+from tests.support import CHAPTERS, DMLAB, EXHAUSTIVE, answered, cell, one_by_default, run
 
 POOLED = """
 from {module} import {pool}
@@ -106,6 +106,7 @@ def test_a_syntax_error_is_an_attempt(course):
     assert "SyntaxError" in verdict.message
 
 
+@pytest.mark.exhaustive
 def test_the_dry_run_finds_a_helper_module_too(tmp_path):
     (tmp_path / "mine.ipynb").write_bytes(FULL_MARKS["helper module"])
     (tmp_path / "helpers.py").write_bytes(HELPERS)
@@ -192,7 +193,7 @@ def test_varied_right_work_gets_the_marks_of_a_real_kernel(chapter, tmp_path):
     habits = (habit for _round in range(99) for habit in dice.sample(HABITS, len(HABITS)))
     init_course(course, chapters=[chapter])
     expected = {}
-    for student in ("ada", "bob"):
+    for student in ("ada", "bob") if EXHAUSTIVE else ("ada",):
         notebook, folder = varied(chapter, dice, habits), tmp_path / student
         submit(course, student, json.dumps(notebook).encode(), chapter)
         folder.mkdir()

@@ -20,7 +20,20 @@ from dmlab.exercises.kmeans import sum_of_squares
 from dmlab.grading.run import sandbox
 from dmlab.kit.checks.declared import declared_in
 from tests.kit.support import add_assignment, autograded, dmlab, exported, opened, scores, submit, work, zipped
-from tests.support import DMLAB, NBGRADER, ROOT, TOKEN, answered, cell, command, jupyter, open_notebook, run, run_all
+from tests.support import (
+    DMLAB,
+    NBGRADER,
+    ROOT,
+    TOKEN,
+    answered,
+    cell,
+    command,
+    jupyter,
+    one_by_default,
+    open_notebook,
+    run,
+    run_all,
+)
 
 NAME = "14_regression"
 EXAMPLE = ROOT / "examples" / NAME
@@ -175,6 +188,7 @@ def test_the_example_is_handed_out_graded_and_reported_on(course, tmp_path):
         assert f"Your score: {sum(found['bob'].values()):g} of 12" in said
 
 
+@pytest.mark.exhaustive
 def test_a_student_works_in_jupyterlab_without_the_instructors_file(released, browser, tmp_path):
     after = ["chapter.hint('fit_line')", f"dmlab.practice('{NAME}', seed=1)", "chapter.summary()"]
     (tmp_path / "renamed.ipynb").write_bytes(solved(released, fit_line=SWAPPED, after=after))
@@ -190,7 +204,7 @@ def test_a_student_works_in_jupyterlab_without_the_instructors_file(released, br
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-@pytest.mark.parametrize("forks", [True, False])
+@pytest.mark.parametrize("forks", one_by_default([True, False], True))
 def test_a_students_process_can_neither_forge_a_report_nor_find_a_secret(course, monkeypatch, forks):
     monkeypatch.setattr(sandbox, "can_fork", lambda: forks)
 
@@ -227,6 +241,7 @@ def test_a_students_process_can_neither_forge_a_report_nor_find_a_secret(course,
     assert printed(shipped, "searcher", "04_kmeans")[-1] == "{'its own code'}\n"
 
 
+@pytest.mark.exhaustive
 def test_formgraders_buttons_release_and_grade(course, browser):
     shutil.rmtree(course / "release")
     with jupyter([sys.executable, "-m", "jupyterlab", "--allow-root"], course) as address:

@@ -264,6 +264,7 @@ def test_feedback_and_report_give_the_diagnoses(course):
     assert "was also typed by" in report
 
 
+@pytest.mark.exhaustive
 def test_stock_autograde_gets_the_same_repairs_and_marks(course, tmp_path):
     copy = shutil.copytree(
         course, tmp_path / "copy", ignore=shutil.ignore_patterns("submitted", "autograded", "originals")

@@ -281,6 +281,9 @@ def _call(site: Site) -> Edits:
     for functions, (question, *options) in _OPTIONS.items():
         if name in functions.split():
             yield from (site.to(_with(node, option), COMMON, question, label) for option in options)
+    for whole in site.scope.containers if name in ("min", "max", "sorted") else ():
+        for method in ("get", "count"):
+            yield site.to(_with(node, f"key={whole.id}.{method}"), RARE, ask.SORTING, label)
     if keyword := {"mean": "weights", "average": "weights", "bincount": "minlength"}.get(name):
         base = made("np.average(_0)", given[0] if given else owner) if name == "mean" and (given or owner) else node
         for other in site.scope.variables:
@@ -331,6 +334,7 @@ def _subscript(site: Site) -> Edits:
     if not isinstance(index, ast.Tuple):
         yield site.to(made("_0(_1)", node.value, index), COMMON, ask.KIND_OF_BRACKETS)
         yield site.to(index, COMMON, ask.INDEX)
+        yield site.to(made("_0.get(_1, 0)", node.value, index), RARE, ask.NO_KEY)
         texts = ["_0[:_1]", "_0[_1:]", *(["_0[:, _1]", "_0[[_1]]"] if site.scope.around.has_numpy else [])]
         yield from (site.to(made(text, node.value, index), RARE, ask.INDEX) for text in texts)
     for at, part in enumerate(getattr(index, "elts", ())):  # a colon left out
@@ -379,15 +383,19 @@ def _by_place(site: Site) -> Edits:
         question, code = (ask.BOUNDS, _bounded(site)) if is_bound else (ask.OFF_BY_ONE, node)
         for text in ("_0 + 1", "_0 - 1"):
             yield site.to(made(text, node), COMMON if is_position else RARE, question, code)
+        for whole in scope.containers if is_position else ():
+            yield site.to(made("_0 % len(_1)", node, whole), RARE, ask.PAST_THE_END)
         for wraps in (_WRAPS, _NUMPY_WRAPS) if scope.around.has_numpy else (_WRAPS,):
             for question, texts in wraps.items():
-                yield from (site.to(made(text, node), RARE, question) for text in texts)
+                is_looped_over = getattr(parent, "iter", None) is node and question == ask.SHAPE
+                yield from (site.to(made(text, node), RARE, question) for text in texts if not is_looped_over)
     if scope.guesses and isinstance(parent, ast.Return | ast.Assign | ast.AugAssign):
         for text in ("_0 / _1", "_0 * _1", "_0 - _1", "_0 + _1", "_0[:_1]", "_0 % _1"):
             parts = [*scope.names, *(made("len(_0)", name) for name in scope.containers)]
             yield from (site.to(made(text, node, part), GUESS, ask.MISSING_STEP) for part in parts)
     if isinstance(parent, ast.Return):
-        yield from (site.to(value, RARE, ask.RESULT) for value in scope.values)
+        items = (made("_0[_1]", whole, node) for whole in scope.containers)  # the position in place of its item
+        yield from (site.to(value, RARE, ask.RESULT) for value in [*scope.values, *items])
     elif scope.guesses:
         yield from (site.to(value, GUESS, ask.CONSTANT) for value in scope.values)
 

@@ -55,6 +55,9 @@ SPECIAL_CASE = N_("Follow your function on the failing case. Does it allow for s
 NOT_ADVANCED = N_("The loop can only end if something in `{code}` changes. What changes it at each turn?")
 NOT_UPDATED = N_("Does `{code}` get every change that it needs in this block?")
 AFTER_THE_LOOP = N_("It deals with what the loop has gathered so far. What is still waiting when the loop ends?")
+LEFT_OVER = N_("When the loop above ends, has every item been dealt with?")
+NO_KEY = N_("What happens in `{code}` when that key is not there yet?")
+PAST_THE_END = N_("Can `{code}` go past the end of the list? What should happen then?")
 GOES_ON = N_("Should the loop go on after this block?")
 
 ON_ENDING = {EQUAL_SIDES, COMPARISON, CONDITION, TOO_SHALLOW, TOO_DEEP, NOT_ADVANCED, LOST}

@@ -44,6 +44,9 @@ def _update(site: Site) -> Edits:
     for kind in (ast.Add, ast.Sub, ast.Mult, ast.Div):
         if kind is not type(node.op):
             yield site.to(but(node, op=kind()), COMMON, ask.OPERATOR, f"{symbol}=")
+    if isinstance(node.target, ast.Subscript):
+        counted = statement("_0[_1] = _0.get(_1, 0) + _2", node.target.value, node.target.slice, node.value)
+        yield site.to(counted, RARE, ask.NO_KEY, node.target)
     yield site.to(statement("_0 = _1 + _0", node.target, node.value), RARE, ask.ORDER)
     yield site.to(statement("_0 = _0 + _1", node.target, node.value), RARE, ask.SAME_OBJECT, node.target)
 
@@ -72,6 +75,11 @@ def _return(site: Site) -> Edits:
         yield from (site.to(ast.Return(shown), COMMON, ask.PRINTS) for shown in value.args)
     if called_name(value) and isinstance(value.func, ast.Attribute):
         yield site.to([ast.Expr(value), ast.Return(value.func.value)], COMMON, ask.IN_PLACE, value.func)
+    if isinstance(value, ast.Name) and any(isinstance(other, _LOOPS) for other in _block_of(site)):
+        positions = [name for name in scope.names if name not in scope.containers]
+        for whole in (whole for whole in scope.containers if whole.id != value.id):
+            for rest in [whole, *(made("_0[_1:]", whole, position) for position in positions)]:
+                yield site.to([statement("_0.extend(_1)", value, rest), site.node], RARE, ask.LEFT_OVER)
     if site.loops:
         yield from (site.to(statement("_0.append(_1)", to, value), RARE, ask.RETURNS_EARLY) for to in scope.containers)
         yield site.to(ast.Break(), RARE, ask.RETURNS_EARLY)
@@ -228,6 +236,8 @@ def function_edits(scope: Scope) -> Edits:
             yield at_the_start(statement(f"if {test.format(name)}: return {result}"), COMMON, ask.SPECIAL_CASE, name)
     for name in scope.parameters:
         yield at_the_start(statement(f"{name} = {name}.copy()"), RARE, ask.SAME_OBJECT, name)
+        for whole in (whole.id for whole in scope.containers if whole.id in scope.parameters and whole.id != name):
+            yield at_the_start(statement(f"{name} %= len({whole}) or 1"), RARE, ask.PAST_THE_END, name)
         yield at_the_start(statement(f"{name} = list({name})"), RARE, ask.SHAPE, name)
         yield at_the_start(statement(f"{name} = sorted({name})"), GUESS, ask.MISSING_STEP, name)
     for parameters in swapped(function.args.args):
