@@ -22,6 +22,12 @@ def english():
     dmlab.set_language("en")
 
 
+@pytest.fixture(autouse=True)
+def brief_searches(monkeypatch):
+    """A search that finds nothing takes all its time. tests/test_diagnosis.py gives it more."""
+    monkeypatch.setattr("dmlab.kit.checks.coding.SECONDS_TO_DIAGNOSE", 0)
+
+
 @pytest.fixture(scope="module")  # Playwright holds the event loop, which notebook clients need back
 def browser():
     from playwright.sync_api import Error, sync_playwright

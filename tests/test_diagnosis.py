@@ -47,7 +47,7 @@ EXERCISES = {
 
 
 @pytest.fixture(autouse=True)
-def whatever_the_machine(monkeypatch):
+def whatever_the_machine(monkeypatch, brief_searches):
     """The tests are of what is found, and not of how soon."""
     monkeypatch.setattr(coding, "SECONDS_TO_DIAGNOSE", 60)
 
@@ -81,6 +81,7 @@ SLIPS = {
         [3],
         "start from",
     ),
+    "def positives(v, out=[]): | →for x in v: | →→if x > 0: out.append(x) | →return out": ([3], "at each call"),
     "def centred(X): return X - X.mean(axis=1)": ([1], "which axis"),
     "def centred(X): return X - X.mean()": ([1], "which axis"),
     "def gram(X): return X[:, :2].T @ X / X.shape[1]": ([1], "Is `1` the right value"),

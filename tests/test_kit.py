@@ -15,7 +15,7 @@ import pandas as pd
 import pytest
 
 from dmlab import InputError
-from dmlab.kit import Coding, Hand
+from dmlab.kit import Coding, Exercise, Hand
 from dmlab.kit.checks.declared import declared_in, exercises_of
 from dmlab.kit.checks.portable import decode, encode
 from dmlab.kit.checks.recording import record, replayed
@@ -68,7 +68,8 @@ def test_a_students_process_can_send_nothing_but_plain_values(value):
         decode(encode([{"key": value}]), trusted=False)
 
 
-def test_a_recording_gives_the_verdicts_of_the_declaration():
+def test_a_recording_gives_the_verdicts_of_the_declaration(monkeypatch):
+    monkeypatch.setattr(Coding, "diagnose", Exercise.diagnose)  # how far a search gets depends on the clock
     live = declared_in(EXAMPLE)
     recorded = replayed(record(live, live))
     personal = live["personal"].problem("ada")

@@ -73,7 +73,8 @@ def middle_customers() -> dict[str, Any]:
 
 @first_pass.mistake(
     N_(
-        "One of the centres is not a whole number. Check your sums, and keep the decimals: a centre need not be a customer."
+        "One of the centres is not a whole number. Check your sums, and keep the decimals: "
+        "a centre need not be a customer."
     )
 )
 def whole_centres() -> dict[str, Any]:

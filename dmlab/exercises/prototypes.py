@@ -98,7 +98,8 @@ def every_medoid(D: np.ndarray, medoids: np.ndarray) -> Any:
 
 @medoid_cost.mistake(
     N_(
-        "You always get 0. Do you start a minimum from 0, or find each medoid's nearest point, which is itself? Check the `axis`."
+        "You always get 0. Do you start a minimum from 0, "
+        "or find each medoid's nearest point, which is itself? Check the `axis`."
     )
 )
 def wrong_axis(D: np.ndarray, medoids: np.ndarray) -> Any:

@@ -227,7 +227,7 @@ def function_edits(scope: Scope) -> Edits:
             for start in ("[]", "0", "set()", "{}", *(f"len({whole.id})" for whole in scope.containers)):
                 edit = at_the_start(statement(f"{name} = {start}"), RARE, ask.NEVER_SET, name)
                 yield edit._replace(line=line, alone=True)
-    for name in scope.variables[len(scope.parameters) :]:
+    for name in scope.variables[len(scope.parameters) - len(function.args.defaults) :]:  # a default is made only once
         line = first_line_of(name, function)
         for start in ("0", "[]"):
             yield at_the_start(statement(f"{name} = {start}"), RARE, ask.NEVER_SET, name)._replace(line=line)
