@@ -37,6 +37,7 @@ _ALONG_AN_AXIS = {*_REDUCTIONS.split(), "concatenate", "stack", "delete", "appen
 _OPTIONS = {
     "sort sorted": (ask.SORTING, "reverse=True"),
     "sort sorted min max": (ask.SORTING, "key=lambda _: _[0]", "key=lambda _: _[1]", "key=lambda _: _[-1]", "key=len"),
+    "min max": (ask.NOTHING_THERE, "default=-1", "default=0", "default=None"),
     "argsort": (ask.SORTING, "kind='stable'"),
     "zeros ones empty full array zeros_like empty_like ones_like": (ask.WHOLE_NUMBERS, "dtype=float", "dtype=int"),
     "std var cov": (ask.OPTION, "ddof=0", "ddof=1"),
@@ -66,7 +67,7 @@ _NUMPY_WRAPS = {
     ask.SHAPE: ["_0.T", "_0[:, None]", "_0[None]", "np.array(_0)", "np.flatnonzero(_0)"],
     ask.WHOLE_NUMBERS: ["_0.astype(float)"],
 }
-_ITERATED = ["range(len(_0))", "range(_0)", "enumerate(_0)", "sorted(set(_0))", "_0.items()"]
+_ITERATED = ["range(len(_0))", "range(_0)", "enumerate(_0)", "sorted(set(_0))", "_0.items()", "list(_0)[::-1]"]
 _IN_PLACE = {"sort": "sorted(_0)", "reverse": "_0[::-1]", "append": "_0 + [_1]", "extend": "_0 + list(_1)"}
 _CHANGES_A_LIST = {"remove", "pop", "append", "insert"}
 
@@ -89,6 +90,9 @@ def _comparison(site: Site) -> Edits:
             rank = COMMON if question == ask.EQUAL_SIDES or {old, new} in _OPPOSITES else RARE
             yield site.to(but(node, ops=[*node.ops[:i], new(), *node.ops[i + 1 :]]), rank, question)
     sides = [node.left, *node.comparators]
+    for whole in site.scope.containers if all(isinstance(side, ast.Name) for side in sides) else ():
+        left, *right = (made("_0[_1]", whole, side) for side in sides)
+        yield site.to(but(node, left=left, comparators=right), RARE, ask.POSITIONS)
     if all(isinstance(side, ast.Subscript) and isinstance(side.slice, ast.Constant) for side in sides):
         for field in map(made, ("0", "1", "-1")):  # records compared by the wrong field
             left, *right = (but(side, slice=field) for side in sides)
@@ -136,6 +140,12 @@ def _arithmetic(site: Site) -> Edits:
             yield site.to(but(part, func=method), COMMON, ask.BRACKETS)
         if isinstance(part, ast.UnaryOp):
             yield site.to(but(part, operand=but(node, **{side: part.operand})), RARE, ask.BRACKETS)
+    if isinstance(left, ast.Name) and isinstance(right, ast.Name):  # positions in place of their items
+        for whole in site.scope.containers:
+            items = but(node, left=made("_0[_1]", whole, left), right=made("_0[_1]", whole, right))
+            yield site.to(items, RARE, ask.POSITIONS)
+    if symbol in ("/", "//"):
+        yield site.to(made("-(-_0 // _1)", left, right), RARE, ask.ROUNDING)
     if symbol == "*" and isinstance(left, ast.List) and len(left.elts) == 1:
         yield site.to(made("[_0 for _ in range(_1)]", left.elts[0], right), COMMON, ask.SAME_OBJECT, left.elts[0])
 
@@ -189,6 +199,7 @@ def _constant(site: Site) -> Edits:
     if isinstance(value, str):
         question, others = ask.TEXT, get_close_matches(value, [*site.scope.around.words, "True", "False"], 4, 0.5)
         others = [{"True": True, "False": False}.get(word, word) for word in others] + [""] * bool(value)
+        others += [int(value)] if value.isdecimal() and len(value) < 9 else []
     elif isinstance(value, bool) or value is None:
         others = [True, False, 0, []]
     elif isinstance(value, int | float):
@@ -215,6 +226,8 @@ def _collection(site: Site) -> Edits:
             yield site.to(but(node, elts=elts), RARE, ask.START if len(items) == 1 else ask.TOO_MUCH)
         if len(items) == 1:
             yield site.to(items[0], COMMON, ask.SHAPE)
+            if isinstance(inner := items[0], ast.BinOp):
+                yield site.to(but(inner, left=but(node, elts=[inner.left])), COMMON, ask.BRACKETS)
 
 
 def _relatives(name: str) -> list[str]:
@@ -274,6 +287,8 @@ def _call(site: Site) -> Edits:
     for extra in [*map(made, ("0", "1", "-1")), *site.scope.names]:
         rank = COMMON if name == "range" else RARE
         yield from (site.to(but(node, args=args), rank, question, code) for args in ([*given, extra], [extra, *given]))
+        if name == "range" and len(given) == 1:
+            yield site.to(but(node, args=[made("0"), *given, extra]), RARE, ask.LOOP)
         if name == "range" and isinstance(extra, ast.Name):
             yield site.to(but(node, args=[made("_0 + 1", extra), *given[-1:]]), RARE, ask.BOUNDS)
     if name in _ALONG_AN_AXIS and site.scope.around.has_numpy:
@@ -385,6 +400,9 @@ def _by_place(site: Site) -> Edits:
             yield site.to(made(text, node), COMMON if is_position else RARE, question, code)
         for whole in scope.containers if is_position else ():
             yield site.to(made("_0 % len(_1)", node, whole), RARE, ask.PAST_THE_END)
+            yield site.to(made("len(_1) - 1 - _0", node, whole), RARE, ask.FROM_WHERE)
+        for text in ("_1 + _0", "_0 * _1") if isinstance(parent, ast.Slice) else ():
+            yield from (site.to(made(text, node, item), RARE, ask.FROM_WHERE) for item in scope.items)
         for wraps in (_WRAPS, _NUMPY_WRAPS) if scope.around.has_numpy else (_WRAPS,):
             for question, texts in wraps.items():
                 is_looped_over = getattr(parent, "iter", None) is node and question == ask.SHAPE

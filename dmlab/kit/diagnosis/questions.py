@@ -58,6 +58,11 @@ AFTER_THE_LOOP = N_("It deals with what the loop has gathered so far. What is st
 LEFT_OVER = N_("When the loop above ends, has every item been dealt with?")
 NO_KEY = N_("What happens in `{code}` when that key is not there yet?")
 PAST_THE_END = N_("Can `{code}` go past the end of the list? What should happen then?")
+NOTHING_THERE = N_("What should happen when `{code}` has nothing to work on?")
+POSITIONS = N_("Does `{code}` work on items, or on their positions?")
+ROUNDING = N_("Which way should `{code}` be rounded when the division leaves a remainder?")
+FROM_WHERE = N_("From which position does `{code}` count? Work it out for the failing case.")
+FIRST_ONLY = N_("Which position does `{code}` give when a value occurs twice?")
 GOES_ON = N_("Should the loop go on after this block?")
 
 ON_ENDING = {EQUAL_SIDES, COMPARISON, CONDITION, TOO_SHALLOW, TOO_DEEP, NOT_ADVANCED, LOST}

@@ -33,6 +33,7 @@ PATIENCE = 30  # times the usual steps, for a variant that has passed those
 # By rank: what a variant's promise loses for each edit that led to it, and for the edits that are next tried on it.
 EDIT_COSTS, RANK_COSTS = (0.02, 0.06, 0.2), (0.0, 0.12, 0.4)
 REPEAT_COST = 0.06
+THIRD_EDIT_COST = 0.3  # so that two edits are reported where two will do
 FIRST_PROMISES = (3.0, 2.0, 0.75)  # a guess comes after a second edit that is nearly right
 
 
@@ -148,6 +149,7 @@ class Search:
         alike = self._behaviours[tuple(variant.scores)]
         self._behaviours[tuple(variant.scores)] += 1
         promise = _mean(variant.scores) - sum(EDIT_COSTS[edit.rank] for edit in variant.edits) - REPEAT_COST * alike
+        promise -= THIRD_EDIT_COST * (len(variant.edits) > 1)
         for rank in RANKS:
             heapq.heappush(self._queue, (RANK_COSTS[rank] - promise, next(self._turns), variant, rank))
 

@@ -69,6 +69,11 @@ class Scope:
         return [name for name in self.names if name.id in found]
 
     @cached_property
+    def items(self) -> list[ast.Name]:
+        """The other variables: numbers, positions, and the items of those."""
+        return [name for name in self.names if name not in self.containers]
+
+    @cached_property
     def values(self) -> list[ast.expr]:
         """Small expressions that might stand anywhere."""
         kinds = ast.Subscript | ast.Call | ast.BinOp
@@ -81,7 +86,7 @@ class Scope:
     def conditions(self) -> list[ast.expr]:
         if not self.guesses:
             return []
-        items = [name for name in self.names if name not in self.containers]
+        items = self.items
         found = [made(text, whole) for whole in self.containers for text in ("len(_0) > 0", "len(_0) == 0")]
         for text in ("_0 < len(_1)", "_0 not in _1"):
             found += [made(text, item, whole) for item in items for whole in self.containers]

@@ -76,7 +76,7 @@ def _return(site: Site) -> Edits:
     if called_name(value) and isinstance(value.func, ast.Attribute):
         yield site.to([ast.Expr(value), ast.Return(value.func.value)], COMMON, ask.IN_PLACE, value.func)
     if isinstance(value, ast.Name) and any(isinstance(other, _LOOPS) for other in _block_of(site)):
-        positions = [name for name in scope.names if name not in scope.containers]
+        positions = [*scope.items, *(made("len(_0)", name) for name in scope.containers if name.id in scope.parameters)]
         for whole in (whole for whole in scope.containers if whole.id != value.id):
             for rest in [whole, *(made("_0[_1:]", whole, position) for position in positions)]:
                 yield site.to([statement("_0.extend(_1)", value, rest), site.node], RARE, ask.LEFT_OVER)
@@ -109,7 +109,14 @@ def _loop(site: Site) -> Edits:
     node, inner = site.node, site.node.body[0]
     if isinstance(node, ast.While):
         yield site.to(ast.If(node.test, node.body, []), RARE, ask.BRANCH)
-    elif isinstance(inner, ast.For) and len(node.body) == 1:
+        return
+    looked_up = f"{ast.unparse(node.iter)}.index({ast.unparse(node.target)})"
+    if calls := [call for call in ast.walk(node) if called_name(call) == "index" and ast.unparse(call) == looked_up]:
+        counted: dict[ast.AST, Change] = dict.fromkeys(calls, made("position_"))
+        counted[node.target] = ast.Tuple([but(made("position_"), ctx=ast.Store()), node.target], ast.Store())
+        counted[node.iter] = made("enumerate(_0)", node.iter)
+        yield Edit(counted, COMMON, ask.FIRST_ONLY, calls[0].lineno, calls[0])  # type: ignore[attr-defined]
+    if isinstance(inner, ast.For) and len(node.body) == 1:
         target = ast.Tuple([node.target, inner.target], ast.Store())
         paired = but(inner, target=target, iter=made("zip(_0, _1)", node.iter, inner.iter))
         yield Edit({node: [paired]}, RARE, ask.NESTED, inner.lineno, "")
@@ -129,6 +136,14 @@ def _last_statements(node: Any) -> Iterator[ast.stmt]:
         yield from _last_statements(block[-1])
 
 
+def _unless_empty(site: Site) -> Iterator[ast.stmt]:
+    """The statement, made only if what it appends holds something."""
+    call = getattr(site.node, "value", site.node)
+    for added in call.args if called_name(call) == "append" else ():
+        if isinstance(added, ast.Name) and added.id in (name.id for name in site.scope.containers):
+            yield ast.If(added, [site.node], [])
+
+
 def _moves(site: Site) -> Edits:
     node, block = site.node, _block_of(site)
     at, is_return = block.index(node), isinstance(node, ast.Return)
@@ -141,7 +156,8 @@ def _moves(site: Site) -> Edits:
         is_start = isinstance(node, ast.Assign) and isinstance(outer, _LOOPS)
         yield _moved([node], outer, False, COMMON if is_start else RARE, ask.RESTARTS if is_start else ask.TOO_DEEP)
         if isinstance(outer, _LOOPS) and not isinstance(node, ast.Return | ast.Break | ast.Continue):
-            yield Edit({outer: [outer, node]}, RARE, ask.AFTER_THE_LOOP, node.lineno, "")
+            for again in [node, *_unless_empty(site)]:
+                yield Edit({outer: [outer, again]}, RARE, ask.AFTER_THE_LOOP, node.lineno, "")
     for anchor in _last_statements(block[at - 1]) if at else ():
         yield from (_moved(run, anchor, True, COMMON, ask.TOO_SHALLOW) for run in runs)
     for later in block[at + 1 :]:
@@ -194,6 +210,7 @@ def statement_edits(site: Site) -> Edits:
     if kind := _BY_KIND.get(type(node)):
         yield from kind(site)
     yield from _moves(site)
+    yield from (site.to(guarded, RARE, ask.NOTHING_THERE, node.value.args[0]) for guarded in _unless_empty(site))
     yield site.to([], RARE, ask.RETURNS_EARLY if isinstance(node, ast.Return) and site.loops else ask.NEEDLESS)
     if isinstance(site.parent, _BLOCKS) and node is _block_of(site)[-1]:
         yield from _additions(site)
