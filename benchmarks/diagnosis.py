@@ -1,7 +1,8 @@
 """python -m benchmarks.diagnosis FILE...: how often a wrong answer gets its cause, on the files in benchmarks/slips/.
 
-The answers and the lines at fault are model-written and model-labelled. Those named `dev` were used to develop the
-diagnosis; those named `held` were kept aside. Add -v to see each diagnosis that misses the labelled lines.
+The answers and the lines at fault are model-written and model-labelled. Those with `dev` in their name were used
+to develop the diagnosis; those named `held` were kept aside. With -v, it shows each result
+that is not an edit at a labelled line.
 """
 
 import contextlib
