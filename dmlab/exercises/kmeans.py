@@ -71,12 +71,7 @@ def middle_customers() -> dict[str, Any]:
     return {"centres_1": [np.median(X[_labels(1) == j]) for j in range(3)]}
 
 
-@first_pass.mistake(
-    N_(
-        "One of the centres is not a whole number. Check your sums, and keep the decimals: "
-        "a centre need not be a customer."
-    )
-)
+@first_pass.mistake(N_("A sum is wrong, or you rounded a centre. A centre need not be a customer: keep its decimals."))
 def whole_centres() -> dict[str, Any]:
     return {"centres_1": _step(1).new_centres[:, 0].round()}
 
