@@ -52,7 +52,8 @@ def write_handout(course: Course) -> list[str]:
     """Write the zip, and give the lines to show the instructor."""
     files: dict[str, bytes] = {}
     lines = []
-    for name in sorted(assignment.name for assignment in course.gradebook.assignments if assignment.notebooks):
+    released = {assignment.name for assignment in course.gradebook.assignments if assignment.notebooks}
+    for name in sorted(released):
         if not course.path("source", name).is_dir():  # the instructor has dropped it
             continue
         if release_if_edited(course, name):
@@ -65,6 +66,11 @@ def write_handout(course: Course) -> list[str]:
             if files.setdefault(f"notebooks/{file.path}", file.read()) != file.read():
                 problem = _("Two assignments have different files named {file}. Rename one: students get one folder.")
                 raise InputError(problem.format(file=file.path))
+    drafts = {path.parent.name for path in course.path("source", "*").parent.glob("*/*.ipynb")} - released
+    left_out = _("{name} is left out, since it was never released. Run `dmlab course release {name}`.")
+    lines += [left_out.format(name=name) for name in sorted(drafts) if not name.startswith(".")]
+    if not files:
+        raise InputError("\n".join([_("There is nothing to hand out yet."), *lines]))
     first = min((Path(name).name for name in files if name.endswith(".ipynb")), default="")
     files |= {name: _set_up_file(name) for name in ("run.py", "constraints.txt")}
     files["README.txt"] = _(INSTRUCTIONS).format(notebook=first).encode()

@@ -318,8 +318,8 @@ def test_feedback_and_the_dry_run_point_at_the_line_of_a_slip(course, tmp_path):
     assert page.read_text("utf-8").count("Look at line 3: <code>return a, np.mean(y) - a * np.sum(x)") >= 2
     assert "Unchanged: 1" in dmlab(course, "grade", NAME)
     assert scores(course) == before
-    (tmp_path / "mine.ipynb").write_bytes(solved(course, fit_line=slip))
-    assert "Look at line 3" in run([*DMLAB, "check", "mine.ipynb"], tmp_path, check=False).stdout
+    (tmp_path / "mine.ipynb").write_bytes(solved(course, fit_line="%%time\n\n" + slip))
+    assert "Look at line 5" in run([*DMLAB, "check", "mine.ipynb"], tmp_path, check=False).stdout
 
 
 def test_exam_sheets_hold_no_practice_problem(tmp_path):
@@ -416,6 +416,7 @@ def started(tmp_path_factory):
         ("exercises.py", "rng.randint(-20,", "__import__('numpy').random.randint(-20,", "change from one run"),
         ("exercises.py", '{"values": [4, 9, 2, 6]}', "[4, 9, 2, 6]", "is not a dict of arguments"),
         ("week.ipynb", '"# ', '"Model answer: ', "holds a solution, and students would get it"),
+        ("week.ipynb", "chapter.summary()", "def value_range(v): return max(v) - min(v)", "holds a solution"),
         ("week.ipynb", "chapter.summary()", "### BEGIN SOLUTION", "`### BEGIN SOLUTION` holds a solution"),
         ("exercises.py", "    edges={", '    edges={"tiny": {"values": [0, 1e-30]}, ', "0 would pass for 1e-30"),
         ("exercises.py", "21 / 4", "0.004", "0 would pass"),
@@ -449,7 +450,11 @@ def test_a_stray_file_is_not_handed_out(started, tmp_path, file):
 def test_the_handout_says_what_it_released(started, tmp_path):
     source = shutil.copytree(started, tmp_path / "course") / "source" / "week"
     (source / "notes.txt").write_text("Read me.")
-    assert "Students get: notes.txt, week.ipynb." in dmlab(tmp_path / "course", "handout")
+    dmlab(tmp_path / "course", "new", "draft")
+    said = dmlab(tmp_path / "course", "handout")
+    assert "Students get: notes.txt, week.ipynb.\ndraft is left out" in said
+    with pytest.raises(InputError, match="nothing to hand out"):
+        dmlab(empty_course(tmp_path / "empty"), "handout")
 
 
 def test_new_keeps_what_exists_and_its_source_notebook_runs(started):

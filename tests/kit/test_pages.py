@@ -159,7 +159,7 @@ def test_the_report_groups_wrong_answers_with_or_without_a_cause(course):
     # The teacher accepted cy's `assign`, and took points off ada's right `kmeans`.
     assert found == [
         ("sum_of_squares", "ada · bob", True),
-        ("sum_of_squares", "cy", True),
+        ("sum_of_squares", "cy", False),
         ("assign", "ada · bob", False),
         ("update_centres", "cy", False),
     ]

@@ -97,11 +97,12 @@ def _wrong_answers(course: Course, found: Results, graded: list[Standing]) -> di
             # A notebook graded by an earlier version has no signature, and names a mistake without its text.
             kind = mistake or verdict.get("signature") or section.failure or message
             known = causes.get((verdict.get("exercise", ""), mistake or ""))  # in the instructor's language
-            # A diagnosis that points at a line is of one student's code, and not of the group's.
-            shared = "" if verdict.get("lines") else verdict.get("cause")
-            cause = _(known) if known else shared or (mistake or "").replace("_", " ")
+            cause = _(known) if known else verdict.get("cause") or (mistake or "").replace("_", " ")
             first = _Group(Markup(inline_html(cause)), kind.partition("\n")[0], answer, message)
-            groups[section.key].setdefault(kind, first).students.append(standing)
+            group = groups[section.key].setdefault(kind, first)
+            group.students.append(standing)
+            if group.cause != first.cause and not mistake:  # it was of one student's code, and not of the group's
+                group.cause = Markup()
     ranked = {key: sorted(own.values(), key=lambda group: -len(group.students)) for key, own in groups.items()}
     return dict(sorted(ranked.items(), key=lambda item: -sum(len(group.students) for group in item[1])))
 

@@ -66,6 +66,10 @@ def refuse_solutions(notebook: NotebookNode, files: dict[str, bytes]) -> None:
     heading = re.compile(rf"^[#*_> ]*({'|'.join(headings)})[*_\s]*([:.]|$)", re.IGNORECASE | re.MULTILINE)
     essays = (cell.source for cell in notebook.cells if role(cell) == "essay")
     models = [text for essay in essays if len(text := squeezed(heading.sub("", essay).strip("*_ "))) > _SHORTEST_MODEL]
+    for cell in (cell for cell in given.cells if role(cell) not in ("answer", "essay")):
+        functions = {function for function, _variable in _DEFINITION.findall(cell.source)}
+        if cell.cell_type == "code" and any(names <= functions for names in answers):
+            raise _misplaced(cell)
     for cell in (cell for cell in given.cells if cell.cell_type != "code"):
         if heading.search(cell.source) or (role(cell) != "essay" and any(m in squeezed(cell.source) for m in models)):
             raise _misplaced(cell)

@@ -54,9 +54,7 @@ class RemoteAnswers:
         """The search runs the student's code, so it is made in their process, on the cases that they can see."""
         try:
             found = self.process.ask("diagnose", chapter=chapter, name=name, seen=seen and vars(seen))
-            if not found:
-                return seen
-            return Diagnosis("observation", clean_text(found["text"])[:2000], lines=tuple(map(int, found["lines"][:9])))
+            return Diagnosis("observation", clean_text(found)[:2000]) if found else seen
         except MALFORMED:
             return seen
 
@@ -89,5 +87,4 @@ def as_output(verdict: Verdict, cell: NotebookNode, exercise: Exercise, answers:
     texts |= {"cause": verdict.diagnosis.text} if verdict.diagnosis else {}
     output.metadata.dmlab = verdict.record() | {name: clean_text(text) for name, text in texts.items()}
     output.metadata.dmlab.may_be_searched = verdict.may_be_searched
-    output.metadata.dmlab.lines = list(verdict.diagnosis.lines if verdict.diagnosis else ())
     return output

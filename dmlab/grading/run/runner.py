@@ -79,7 +79,7 @@ def answer_requests(shell: Shell, reading: int, writing: int) -> NoReturn:
         from dmlab.kit.checks.chapter import Chapter
 
         found = Chapter(chapter).exercises[name].diagnose(shell.user_ns, Diagnosis(**seen) if seen else None)
-        return found and {"text": found.text, "lines": found.lines}
+        return found and found.text
 
     actions: dict[str, Any] = {
         "run": lambda **cell: shell.run(**cell, announce=lambda statement: send(statement=statement)),

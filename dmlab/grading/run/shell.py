@@ -157,6 +157,8 @@ class Shell(InteractiveShell):
             self.ast_transformers.clear()
             self.input_transformers_post.clear()
             self.input_transformers_cleanup[:] = TransformerManager().cleanup_transforms
+        history: Any = self.history_manager
+        history.input_hist_raw.append(source)  # where a check finds the student's own line numbers
         cell = self._cell = _Cell(is_own, skipped, announce)
         reserve = bytes(2**24)  # given back below, so that a cell that took all the memory can still be reported
         result = Shell.run_cell(self, _WRAPPER.sub("", source))
