@@ -123,7 +123,10 @@ class GradeSheet(ABC):
     def fill(self, entry: Entry, column: int, share: float) -> str | None:
         """Write a mark, scaled to the sheet's maximum and with its decimal sign. Gives the one it replaces."""
         if not re.fullmatch(r"\d+([.,]\d\d?|\.\d{4,})?", maximum := self.maximum(entry, column)):
-            problem = _("Cannot tell the maximum mark in {path}: it reads {text!r}. It must be a plain number.")
+            problem = _(
+                "Cannot tell the maximum mark in {path}: it reads {text!r}. It must be a plain number. "
+                "If the assignment is graded on a scale of words, change it to points in the LMS."
+            )
             raise InputError(problem.format(path=self.path, text=maximum))
         mark, present = f"{share * float(maximum.replace(',', '.')):.2f}", self.present_mark(entry, column)
         entry.row.extend([""] * (column + 1 - len(entry.row)))
