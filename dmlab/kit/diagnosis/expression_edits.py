@@ -399,7 +399,7 @@ def _by_place(site: Site) -> Edits:
         for text in ("_0 + 1", "_0 - 1"):
             yield site.to(made(text, node), COMMON if is_position else RARE, question, code)
         for whole in scope.containers if is_position else ():
-            yield site.to(made("_0 % len(_1)", node, whole), RARE, ask.PAST_THE_END)
+            yield site.to(made("_0 % len(_1)", node, whole), GUESS, ask.PAST_THE_END)
             yield site.to(made("len(_1) - 1 - _0", node, whole), RARE, ask.FROM_WHERE)
         for text in ("_1 + _0", "_0 * _1") if isinstance(parent, ast.Slice) else ():
             yield from (site.to(made(text, node, item), RARE, ask.FROM_WHERE) for item in scope.items)

@@ -254,7 +254,7 @@ def function_edits(scope: Scope) -> Edits:
     for name in scope.parameters:
         yield at_the_start(statement(f"{name} = {name}.copy()"), RARE, ask.SAME_OBJECT, name)
         for whole in (whole.id for whole in scope.containers if whole.id in scope.parameters and whole.id != name):
-            yield at_the_start(statement(f"{name} %= len({whole}) or 1"), RARE, ask.PAST_THE_END, name)
+            yield at_the_start(statement(f"{name} %= len({whole}) or 1"), GUESS, ask.PAST_THE_END, name)
         yield at_the_start(statement(f"{name} = list({name})"), RARE, ask.SHAPE, name)
         yield at_the_start(statement(f"{name} = sorted({name})"), GUESS, ask.MISSING_STEP, name)
     for parameters in swapped(function.args.args):
