@@ -9,7 +9,7 @@ from nbformat import NotebookNode
 from nbgrader.utils import compute_checksum, determine_grade
 
 from dmlab.errors import InputError
-from dmlab.grading.repair.archives import LARGEST_FILE, folder_files
+from dmlab.grading.repair.archives import LARGEST_FILE, data_beside_notebooks, folder_files
 from dmlab.grading.repair.master import Master, first_line, grade_id, read_notebook, recording_of, role
 from dmlab.grading.repair.matching import Work, read_work
 from dmlab.grading.repair.mend import is_own, remarks_of, repair
@@ -69,8 +69,7 @@ def check_notebook(path: Path) -> bool:
 
 def _master_of(work: Work, path: Path) -> Master:
     """The notebook as it was handed out. One that came alone, with its exercises recorded in it, stands for itself."""
-    released = folder_files(released_notebooks())
-    files = {str(file.path): file.read() for file in released if file.path.suffix != ".ipynb"}
+    files = data_beside_notebooks(released_notebooks())
     masters = (Master(p.stem, read_notebook(p), files=files) for p in sorted(released_notebooks().glob("*.ipynb")))
     master = max(masters, key=lambda candidate: likeness(work, candidate))
     is_known = likeness(work, master)[0] > 0

@@ -14,7 +14,7 @@ from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.standings import reckon
 from dmlab.grading.marks.submitted import take_stock
 from dmlab.grading.marks.upgrade import upgrade
-from dmlab.grading.repair.archives import folder_files
+from dmlab.grading.repair.archives import data_beside_notebooks
 from dmlab.grading.repair.master import Master, role
 from dmlab.grading.repair.matching import work_from_json
 from dmlab.grading.repair.mend import repair
@@ -63,8 +63,7 @@ class ConfinedExecute(_CourseStep):
                 _close_sandboxes()
                 _sandboxes[key] = Sandbox(preparation([master]), key[1])
             names = resources["nbgrader"]
-            submitted = folder_files(course.path("submitted", names["assignment"], names["student"]))
-            files = {str(file.path): file.read() for file in submitted if file.path.suffix != ".ipynb"}
+            files = data_beside_notebooks(course.path("submitted", names["assignment"], names["student"]))
             try:
                 return Execution(nb, master, files).run(_sandboxes[key]), resources
             except BaseException:

@@ -1,9 +1,7 @@
 """`dmlab course grade`: from submitted/ to autograded/ and the gradebook."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from nbformat import NotebookNode
@@ -15,7 +13,15 @@ from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import Record
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.standings import reckon
-from dmlab.grading.marks.submitted import TIMESTAMP, changed_checks, checks_fingerprint, edition, outdated, take_stock
+from dmlab.grading.marks.submitted import (
+    TIMESTAMP,
+    changed_checks,
+    checks_fingerprint,
+    edition,
+    outdated,
+    take_stock,
+    write_autograded,
+)
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import repair
@@ -130,12 +136,7 @@ def _save(
     folder = course.path("autograded", assignment, job.student)
     for master in masters:
         path = folder / f"{master.name}.ipynb"
-        with suppress(OSError):
-            path.chmod(0o644)  # nbgrader leaves it read-only, and Windows would not replace it
-        if master.name in notebooks:
-            write_atomically(path, json.dumps(notebooks[master.name], ensure_ascii=False))
-        else:
-            path.unlink(missing_ok=True)
+        write_autograded(path, notebooks.get(master.name))
     (folder / TIMESTAMP).unlink(missing_ok=True)
     if job.record.hand_in.time:
         write_atomically(

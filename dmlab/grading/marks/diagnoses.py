@@ -1,17 +1,15 @@
 """Searching graded work for the causes of its wrong functions. That takes seconds, so grading leaves it to feedback."""
 
-import json
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbformat import NotebookNode
 
-from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.standings import Results
-from dmlab.grading.repair.archives import folder_files
+from dmlab.grading.marks.submitted import write_autograded
+from dmlab.grading.repair.archives import data_beside_notebooks
 from dmlab.grading.repair.master import grade_id, read_notebook, role
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.pool import default_jobs, run_all
@@ -44,8 +42,7 @@ def diagnose_class(course: Course, found: Results) -> None:
 
     def jobs() -> Iterator[_Job]:
         for student in students:
-            submitted = folder_files(course.path("submitted", found.assignment, student))
-            files = {str(file.path): file.read() for file in submitted if file.path.suffix != ".ipynb"}
+            files = data_beside_notebooks(course.path("submitted", found.assignment, student))
             job = _Job(folders[student])
             for master in todo[student]:
                 notebook = read_notebook(job.folder / f"{master.name}.ipynb")
@@ -66,6 +63,4 @@ def _keep(path: Path, searched: NotebookNode) -> None:
             facts.may_be_searched, again = False, checks[grade_id(cell)]
             if all(_facts(again).get(fact) == facts[fact] for fact in ("share", "signature")):
                 cell.outputs = again.outputs
-    with suppress(OSError):
-        path.chmod(0o644)  # nbgrader leaves it read-only, and Windows would not replace it
-    write_atomically(path, json.dumps(graded, ensure_ascii=False))
+    write_autograded(path, graded)

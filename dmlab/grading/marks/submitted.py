@@ -1,15 +1,18 @@
 """The work in submitted/ and originals/, and whether the records still describe it."""
 
 import hashlib
+import json
 import re
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
+from nbformat import NotebookNode
 from nbgrader.utils import parse_utc
 
 from dmlab.files import write_atomically
@@ -40,6 +43,16 @@ def unused_folder(course: Course, assignment: str, student: str, reason: str) ->
 def move_folder(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     shutil.move(source, target)
+
+
+def write_autograded(path: Path, notebook: NotebookNode | None) -> None:
+    """Replace a graded notebook, or remove it if there is none now."""
+    with suppress(OSError):
+        path.chmod(0o644)  # nbgrader leaves it read-only, and Windows would not replace it
+    if notebook is None:
+        path.unlink(missing_ok=True)
+    else:
+        write_atomically(path, json.dumps(notebook, ensure_ascii=False))
 
 
 def work_digest(files: list[File]) -> str:

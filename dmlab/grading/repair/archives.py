@@ -112,3 +112,7 @@ def digest_of(files: Iterable[File]) -> str:
         content = file.read() if file.size <= LARGEST_FILE else b""
         digest.update(f"{file.path}\0{file.size}\0".encode(errors="replace") + content)
     return digest.hexdigest()
+
+
+def data_beside_notebooks(folder: Path) -> dict[str, bytes]:
+    return {str(file.path): file.read() for file in folder_files(folder) if file.path.suffix != ".ipynb"}
