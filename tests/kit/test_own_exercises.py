@@ -210,7 +210,8 @@ def test_a_students_process_can_neither_forge_a_report_nor_find_a_secret(course,
 
     def searcher(exercise, seed, number, **more):
         hidden = [case for case in exercise.prepare(seed) if case.hidden]
-        result = max((number(case.expected) for case in hidden), key=lambda value: len(repr(value)))
+        # Rounding noise such as 2**-104 is mostly zero bytes, which any process holds somewhere.
+        result = max((number(case.expected) for case in hidden), key=lambda value: len(set(pack("d", value))))
         wanted = {"seed": f"seed={seed}".encode(), "result": pack("d", result), "result as text": repr(result).encode()}
         wanted |= {"seed as text": str(seed).encode(), "its own code": b"def " + exercise.name.encode(), **more}
         halves = {label: (text[: len(text) // 2], text[len(text) // 2 :]) for label, text in wanted.items()}
@@ -231,9 +232,10 @@ def test_a_students_process_can_neither_forge_a_report_nor_find_a_secret(course,
     assert printed(course, "forger", NAME) == ["forged\n"]
     assert [scores(course)[student]["fit_line_check"] for student in ("searcher", "forger")] == [0, 0]
 
-    shipped = course.parent / "shipped"
+    shipped, seed = course.parent / "shipped", 1_846_203_977
+    monkeypatch.setattr("secrets.randbits", lambda _bits: seed)
     init_course(shipped, chapters=["04_kmeans"])
-    seed = int(re.search(r"seed=(\d+)", cell(read(shipped, "source", "04_kmeans"), "assign_check").source)[1])
+    assert f"seed={seed}" in cell(read(shipped, "source", "04_kmeans"), "assign_check").source
     notebook = answered("04_kmeans", sum_of_squares=searcher(sum_of_squares, seed, float))
     notebook.cells.append(new_code_cell("print(found)"))
     submit(shipped, "searcher", json.dumps(notebook).encode(), "04_kmeans")
