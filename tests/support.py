@@ -126,3 +126,14 @@ def run_all(page):
     page.get_by_role("menuitem", name="Run", exact=True).click()
     page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click(timeout=30_000)
     page.locator(".jp-Cell", has_text="chapter.summary()").last.locator(".jp-OutputArea-output").wait_for()
+
+
+def accessibility_faults(page, within="html"):
+    """axe-core's serious and critical findings in the elements that `within` selects, one line each."""
+    axe = Path(sys.prefix, "node_modules", "axe-core", "axe.min.js")
+    if not (axe.exists() or os.environ.get("CI")):
+        pytest.skip("axe-core is not installed: see .ci/run")
+    page.evaluate(axe.read_text(encoding="utf-8"))
+    violations = page.evaluate("within => axe.run(within, {resultTypes: ['violations']})", within)["violations"]
+    serious = (found for found in violations if found["impact"] in ("serious", "critical"))
+    return [f"{found['id']}: {node['html'][:160]}" for found in serious for node in found["nodes"]]

@@ -1,0 +1,9 @@
+"""`dmlab course`: the commands that an instructor runs."""
+
+from typer import Typer
+
+from dmlab.cli.instructor import grading, preparing, term
+
+course = Typer(help="For instructors: run a class with nbgrader.", no_args_is_help=True)
+for commands in (preparing, grading, term):
+    course.add_typer(commands.app)
