@@ -1,21 +1,17 @@
 """`dmlab course handout`: one zip from which a student starts with nothing but Python."""
 
 import zipfile
-from importlib.metadata import distribution, distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from wheel.wheelfile import WheelFile
-
 from dmlab.course.release import given_to_students, release_if_edited
+from dmlab.course.wheel import set_up_file, write_wheel
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.repair.archives import folder_files
 from dmlab.locale import N_, _
-from dmlab.paths import CHECKOUT, PACKAGE, student_notebooks
 
-NAME = "dmlab-course"
 INSTRUCTIONS = N_(
     "You need Python 3.11 or later, and the internet the first time.\n\n"
     "1. Unzip this folder, and open a terminal in it.\n"
@@ -25,27 +21,6 @@ INSTRUCTIONS = N_(
     "Before you hand in a notebook, see what the grader will find:\n\n"
     "   python run.py check dmlab-work/{notebook}\n"
 )
-
-
-def _set_up_file(name: str) -> bytes:
-    installed = (file for file in distribution(NAME).files or () if file.parts[-2:] == ("dmlab", name))
-    path = CHECKOUT / name if (CHECKOUT / "solutions").is_dir() else Path(str(next(installed).locate()))
-    return path.read_bytes()
-
-
-def _write_wheel(folder: Path) -> Path:
-    """The installed package as a wheel, so that students run the very checks that grade them. It needs no network."""
-    installed = next(found for found in distributions(name=NAME) if found.read_text("METADATA"))
-    stem = f"dmlab_course-{installed.version}"
-    # The starter of `course new` has its solutions, and an instructor may keep its exercises.
-    files = {f"dmlab/{file.path}": file for file in folder_files(PACKAGE) if not file.path.name.startswith("starter.")}
-    files |= {f"dmlab/notebooks/{file.path}": file for file in folder_files(student_notebooks())}
-    with WheelFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
-        for name, file in files.items():
-            wheel.writestr(name, file.read())
-        for name in ("METADATA", "WHEEL", "entry_points.txt", "licenses/LICENSE"):
-            wheel.writestr(f"{stem}.dist-info/{name}", installed.read_text(name) or "")
-    return folder / f"{stem}-py3-none-any.whl"
 
 
 def write_handout(course: Course) -> list[str]:
@@ -72,11 +47,11 @@ def write_handout(course: Course) -> list[str]:
     if not files:
         raise InputError("\n".join([_("There is nothing to hand out yet."), *lines]))
     first = min((Path(name).name for name in files if name.endswith(".ipynb")), default="")
-    files |= {name: _set_up_file(name) for name in ("run.py", "constraints.txt")}
+    files |= {name: set_up_file(name) for name in ("run.py", "constraints.txt")}
     files["README.txt"] = _(INSTRUCTIONS).format(notebook=first).encode()
     path = Path("exports", "dmlab-handout.zip")
     with TemporaryDirectory() as folder:
-        wheel, draft = _write_wheel(Path(folder)), Path(folder, path.name)
+        wheel, draft = write_wheel(Path(folder)), Path(folder, path.name)
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in (files | {wheel.name: wheel.read_bytes()}).items():
                 archive.writestr(f"dmlab-handout/{name}", content)
