@@ -1,4 +1,4 @@
-"""What a notebook calls: `chapter.check`, `chapter.hint`, `chapter.problem`, `chapter.practice`, `chapter.summary`."""
+"""What a notebook calls: `chapter.check`, `hint`, `reveal`, `problem`, `practice` and `summary`."""
 
 import os
 import sys
@@ -15,6 +15,7 @@ from dmlab.kit.checks.declared import EXERCISES_FILE, declares_exercises, exerci
 from dmlab.kit.checks.exercise import Exercise
 from dmlab.kit.checks.host import find_host
 from dmlab.kit.checks.personal import PERSONAL, Personal, missing_id, typed_id
+from dmlab.kit.checks.reveal import open_reveals, reveal
 from dmlab.kit.checks.verdict import Block, Note, Verdict
 from dmlab.kit.display.board import Board
 from dmlab.kit.problems.topic import Topic
@@ -78,6 +79,8 @@ class Chapter:
         verdict = exercise.judge(sys._getframe(1).f_globals, self.seed)
         verdict = replace(verdict, points=self.host.points.get(name + CHECK_SUFFIX, 1.0))
         _verdicts[self.name, name] = verdict
+        if verdict.status == "right":
+            open_reveals(self.name, name)
         mode = os.environ.get("NBGRADER_EXECUTION")
         if verdict.status == "wrong" and mode != "autograde":
             offer = _('Still stuck? Run `chapter.hint("{name}")` in a new cell.').format(name=name)
@@ -95,6 +98,13 @@ class Chapter:
         title = _("Hint {given} of {total}: {name}").format(given=given, total=len(hints), name=name)
         blocks: list[Block] = [f"{number}. {_(hint)}" for number, hint in enumerate(hints[:given], start=1)]
         return Note(title, [*blocks, _("Run this cell again for the next hint.")] if given < len(hints) else blocks)
+
+    def reveal(self, name: str, *things: object) -> None:
+        """Display boards, pictures, tables or values, folded away until the exercise `name` is right."""
+        if os.environ.get("NBGRADER_EXECUTION") != "autograde":  # where the exercises are not loaded
+            self._find(name)
+        verdict = _verdicts.get((self.name, name))
+        reveal(self.name, name, things, is_right=verdict is not None and verdict.status == "right")
 
     def problem(self, name: str | None = None) -> Board | Note:
         """A personal exercise, with the numbers of the notebook's `student_id`."""
@@ -126,7 +136,7 @@ class Chapter:
                 verdict = _verdicts.get((self.name, name))
                 score = verdict.earned if verdict else 0
                 state = words.get(verdict.status, _("not attempted")) if verdict else _("check not run")
-                rows.append((f"`{name}`", f"{score:g} / {points:g}", state))
+                rows.append((f"`{name}`", f"{score:g} / {points:g}" if points else _("no points"), state))
                 earned, total = earned + score, total + points
         blocks: list[Block] = [rows] if rows else []
         if len(rows) < len(self.host.points):
