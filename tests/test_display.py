@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from dmlab.kit.display.board import Board
-from dmlab.kit.display.writing import equals, exact, table, with_decimals, written
+from dmlab.kit.display.writing import equals, exact, listed, table, with_decimals, written
+from dmlab.locale import _, speaking
 
 
 @pytest.mark.parametrize(
@@ -32,3 +33,18 @@ def test_a_board_picks_out_cells_and_keeps_text_as_text():
     board = Board().write("<b>", table(["x", "<i>"], [[0.5, 2]], [(0, 1)]))
     assert repr(board).split() == ["<b>", "x", "<i>", "0.5", "[2]"]
     assert [board._repr_html_().count(text) for text in ("&lt;", "font-weight:bold")] == [2, 1]
+
+
+def test_french_numbers_take_a_comma_and_their_lists_a_semicolon():
+    with speaking("fr"):
+        assert (written(-3.5), exact(29**0.5), equals(49 / 3)) == ("−3,5", "5,385", "= 49/3 ≈ 16,333")
+        assert (written([2.5, 4]), written([2, 4])) == ("(2,5\u00a0; 4)", "(2, 4)")
+        assert listed([[1, 2], [0.5, 3]]) == "(1, 2)\u00a0; (0,5\u00a0; 3)"
+        assert written({"v1.2", "a.csv"}) == "{a.csv, v1.2}"
+
+
+def test_a_french_message_changes_quantities_and_leaves_code_and_names():
+    with speaking("fr"):
+        message = _("{x:.2f} `eps={x:g}` {share:.1%} {name} {label} {x!r} {x:g}")
+        text = message.format(x=0.5, share=np.float32(0.25), name="v1.2", label=1.5)
+    assert text.split() == ["0,50", "`eps=0.5`", "25,0", "%", "v1.2", "1.5", "0.5", "0,5"]

@@ -1,6 +1,7 @@
 """The language of messages, hints and figure text.
 
 `_` and `ngettext` translate at once. `N_` only marks text that is declared at import and translated when it is shown.
+A message's `format` gives numbers the language's decimal mark, and `numeral` does so outside a message.
 """
 
 import io
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dmlab.errors import InputError
+from dmlab.locale.numerals import Translation, symbols
 
 if TYPE_CHECKING:
     from babel.messages import Catalog
@@ -89,15 +91,33 @@ def plural_form(code: str) -> Callable[[Any], int]:
     return c2py(plural_rule(code).partition("plural=")[2].rstrip(";"))
 
 
+def _with_local_numbers(text: str) -> str:
+    if language() == SOURCE_LANGUAGE or "{" not in text:
+        return text
+    translation = Translation(text)
+    translation.language = language()
+    return translation
+
+
+def localised(number: str) -> str:
+    """A number that Python has written, with this language's decimal mark. The text must hold no other point."""
+    return number if language() == SOURCE_LANGUAGE else number.translate(symbols(language()))
+
+
+def numeral(value: Any, spec: str = "g") -> str:
+    """`format` for a number that is shown outside any message: "0.25", and in French "0,25"."""
+    return localised(format(value, spec))
+
+
 def _(message: str) -> str:
-    return messages(language()).get(message, message)
+    return _with_local_numbers(messages(language()).get(message, message))
 
 
 def ngettext(singular: str, plural: str, count: float) -> str:
     """The form that suits `count`. Languages differ: zero is plural in English, and singular in French."""
     if forms := messages(language()).get((singular, plural)):
-        return forms[plural_form(language())(int(count))]
-    return singular if count == 1 else plural
+        return _with_local_numbers(forms[plural_form(language())(int(count))])
+    return _with_local_numbers(singular if count == 1 else plural)
 
 
 def N_(message: str) -> str:

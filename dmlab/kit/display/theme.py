@@ -12,7 +12,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.ticker import ScalarFormatter
 from PIL import Image
+
+from dmlab.locale import localised
 
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#6B4C9A", "#8C8C00")
 MARKERS = ("o", "s", "^", "D", "v", "P", "<", "h", ">")
@@ -47,9 +50,27 @@ def drawing_is_off() -> bool:
     return "NBGRADER_EXECUTION" in os.environ and os.environ.get("DMLAB_DRAW") != "1"
 
 
+class _LocalTicks(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return localised(super().__call__(x, pos))
+
+    def get_offset(self) -> str:
+        return localised(super().get_offset())
+
+
+class _LocalFigure(Figure):
+    """Its numeric ticks take the language's decimal mark. Matplotlib's own option would need a system locale."""
+
+    def draw(self, renderer: Any) -> None:
+        for axis in (axis for axes in self.axes for axis in (axes.xaxis, axes.yaxis)):
+            if type(axis.get_major_formatter()) is ScalarFormatter:
+                axis.set_major_formatter(_LocalTicks())
+        super().draw(renderer)
+
+
 def new_figure(height: float, dpi: int = 100) -> Figure:
     """A figure that pyplot does not know about, so it is never shown twice or kept alive."""
-    figure = Figure(figsize=(WIDTH, height), dpi=dpi, layout="constrained")
+    figure = _LocalFigure(figsize=(WIDTH, height), dpi=dpi, layout="constrained")
     FigureCanvasAgg(figure)
     return figure
 

@@ -2,9 +2,9 @@
 
 import math
 
-from babel.numbers import format_decimal, format_percent, get_decimal_symbol
+from babel.numbers import format_decimal, format_percent
 
-from dmlab.locale import language
+from dmlab.locale import language, localised
 
 
 def number(value: float, spread: float | None = None) -> str:
@@ -16,7 +16,7 @@ def number(value: float, spread: float | None = None) -> str:
 
 def with_decimal_mark(text: str) -> str:
     """Numbers that are already written with points. The text must hold no other point."""
-    return text.replace(".", get_decimal_symbol(language()))
+    return localised(text)
 
 
 def score(value: float) -> str:

@@ -1,13 +1,17 @@
 """Numbers, sums, sets and tables as they are written on paper.
 
 There are two ways to write a number. `written` gives decimals, as a student types an answer, and `exact` gives
-fractions, so that a lesson's arithmetic can be followed. Both also take text, points and sets.
+fractions, so that a lesson's arithmetic can be followed. Both also take text, points and sets, and use the
+language's decimal mark, so what they give is for reading and never for code.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
+
+from dmlab.locale import _, localised
 
 Writer = Callable[[Any], str]
 
@@ -24,8 +28,8 @@ def _laid_out(value: Any, write_number: Callable[[float], str]) -> str:
         return braces(_laid_out(item, write_number) for item in sorted(value))
     if isinstance(value, list | tuple) or _is_array(value):
         parts = [_laid_out(item, write_number) for item in value]
-        return parts[0] if len(parts) == 1 else f"({', '.join(parts)})"
-    return write_number(float(value)).replace("-", "−")
+        return parts[0] if len(parts) == 1 else f"({listed(parts)})"
+    return localised(write_number(float(value))).replace("-", "−")
 
 
 def _as_fraction(value: float, largest_denominator: int) -> str | None:
@@ -66,7 +70,15 @@ def with_decimals(value: float, decimals: int = 2) -> str:
 
 
 def listed(values: Iterable[Any], write: Writer = written) -> str:
-    return ", ".join(map(write, values))
+    """Parted by commas, or by semicolons where a comma already marks decimals: "2, 3.5", and in French "2 ; 3,5"."""
+    texts = [*map(write, values)]
+    has_decimal_commas = localised(".") == "," and any(re.search(r"\d,\d", text) for text in texts)
+    return in_turn(texts) if has_decimal_commas else ", ".join(texts)
+
+
+def in_turn(texts: Iterable[str]) -> str:
+    """Parted by semicolons, with the language's own spacing."""
+    return _("{first}; {second}").format(first="", second="").join(texts)
 
 
 def added(terms: Iterable[Any], write: Writer = written) -> str:
