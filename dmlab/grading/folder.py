@@ -24,6 +24,7 @@ from traitlets.config import Config
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.literal_paths import take_paths_literally
+from dmlab.grading.marks.history import OUTSIDE
 from dmlab.grading.release.editions import edited_since, editions, keep_edition
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
@@ -54,6 +55,7 @@ class Course:
         self.root = Path(self.directory.root)
         self.settings: dict[str, Any] = self.load(SETTINGS)
         self.reckoned: set[str] = set()  # the assignments whose marks this command has shown in the gradebook
+        self.author = OUTSIDE  # to whom the history puts down a change of mark
         if self.settings.get("format", FORMAT) > FORMAT:
             raise InputError(_("This course was saved by a later version of dmlab. Upgrade dmlab to open it."))
 

@@ -1,13 +1,12 @@
 """What the commands of `dmlab course` have in common."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
-
-from dmlab.errors import InputError
 
 if TYPE_CHECKING:
     from dmlab.grading.folder import Course
@@ -16,21 +15,25 @@ Assignment = Annotated[
     str, Argument(metavar="CHAPTER", help="A chapter, such as 04_kmeans, or an assignment of yours.")
 ]
 Sheet = Annotated[Path | None, Option(help="The grade sheet that you downloaded from the LMS.")]
+_MAY_MOVE_MARKERS_SCORES = ("collect", "export", "mark")
+
+
+def this_course() -> AbstractContextManager["Course"]:
+    """Whatever the command, nbgrader's gradebook shows the same marks as dmlab afterwards.
+
+    The history puts each change down to the calling function, which has its command's name.
+    """
+    return _opened_by(sys._getframe(1).f_code.co_name)
 
 
 @contextmanager
-def this_course() -> Iterator["Course"]:
-    """Whatever the command, nbgrader's gradebook shows the same marks as dmlab afterwards."""
+def _opened_by(command: str) -> Iterator["Course"]:
     from dmlab.grading.folder import Course
-    from dmlab.grading.marks.standings import reckon_course
+    from dmlab.grading.marks.agreement import in_agreement
+    from dmlab.grading.marks.history import Author, user_name
     from dmlab.grading.marks.upgrade import upgrade
 
     with Course.here().locked() as here:
         upgrade(here)
-        try:
+        with in_agreement(here, Author(user_name(), command, gives_marks=command in _MAY_MOVE_MARKERS_SCORES)):
             yield here
-        except InputError:
-            here.gradebook.db.rollback()
-            reckon_course(here)
-            raise
-        reckon_course(here)

@@ -13,8 +13,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader import api
 from nbgrader.utils import compute_checksum, determine_grade
-from sqlalchemy import Column, MetaData, String, Table, Text, select
+from sqlalchemy import Column, String, Table, Text, select
 
+from dmlab.grading.marks.history import TABLES
 from dmlab.grading.marks.record import Record
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import grade_id, role
@@ -24,7 +25,7 @@ from dmlab.locale import N_
 
 RECORDS = Table(
     "dmlab_record",
-    MetaData(),
+    TABLES,
     Column("assignment", String(128), primary_key=True),
     Column("student", String(128), primary_key=True),
     Column("record", Text, nullable=False),
@@ -49,7 +50,7 @@ class Ledger:
     """One assignment's part of the gradebook. It makes a handful of queries where nbgrader makes several per cell."""
 
     def __init__(self, gradebook: api.Gradebook, assignment: str) -> None:
-        RECORDS.create(gradebook.engine, checkfirst=True)
+        TABLES.create_all(gradebook.engine)
         self.session, self.name = gradebook.db, assignment
         found = gradebook.find_assignment(assignment)
         self.assignment_id = found.id
@@ -110,6 +111,19 @@ class Ledger:
         """The student, the cell and these columns, for each grade or each comment."""
         query = select(api.SubmittedAssignment.student_id, model.cell_id, *columns).select_from(model)
         return self._of_submissions(query.join(api.SubmittedNotebook).join(api.SubmittedAssignment), only)
+
+    def contents(self) -> bytes:
+        """All that a mark of this assignment depends on in the gradebook, to tell whether any of it has changed."""
+        grade, comment = api.Grade, api.Comment
+        rows = [
+            self.session.execute(select(RECORDS.c.student, RECORDS.c.record).filter_by(assignment=self.name)).all(),
+            self.session.execute(select(api.Student.id).filter_by(first_name=None, last_name=None)).all(),
+            self.submissions(),
+            self.notebooks(),
+            self.cells(grade, grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade),
+            self.cells(comment, comment.manual_comment),
+        ]
+        return repr([self.due, self.maxima, *(list(map(tuple, table)) for table in rows)]).encode()
 
     def students_with_marks(self) -> set[str]:
         return set(

@@ -33,9 +33,11 @@ class Standing:
     has_work: bool = False  # whether there is a graded or an unreadable submission to give feedback on
     scores: dict[str, float | None] = field(default_factory=dict)  # None until marked; with extra credit
     automatic: dict[str, float] = field(default_factory=dict)  # the checks' scores, which a teacher may override
+    by_hand: dict[str, list[float | None]] = field(default_factory=dict)  # a teacher's score and extra credit
     comments: dict[str, str] = field(default_factory=dict)
     handed_in: datetime | None = None
     due: datetime | None = None  # this student's own, with any extension
+    has_own_date: bool = False  # whether that differs from the class's
     days_late: int = 0
     penalty: float = 0.0
     excess: float = 0.0  # the points above the maximum, which do not count
@@ -46,6 +48,10 @@ class Standing:
         """The group whose work this is, if any."""
         attempt = self.record.hand_in.attempt
         return attempt.label if attempt and attempt.is_groups else ""
+
+    @property
+    def is_absent(self) -> bool:
+        return self.state == ABSENT
 
     @property
     def points(self) -> float:
@@ -78,6 +84,7 @@ def settle(standing: Standing, maxima: dict[str, float], policy: Policy) -> None
         standing.scores, standing.automatic = {}, {}
     standing.has_work = record.unreadable or bool(standing.scores)
     standing.due = _due(record, policy)
+    standing.has_own_date = standing.due != policy.due
     if standing.due and standing.handed_in and (seconds := (standing.handed_in - standing.due).total_seconds()) > 0:
         standing.days_late = math.ceil(seconds / 86400)
         if policy.percent is not None:

@@ -12,6 +12,7 @@ from traitlets import TraitError
 
 from dmlab.errors import InputError
 from dmlab.grading.folder import Course, importing_from
+from dmlab.grading.marks.history import Author, facts_of, note_changes
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import Record
 from dmlab.grading.marks.rule import Policy, Standing, settle
@@ -46,15 +47,11 @@ def results(course: Course, assignment: str) -> Results:
     return Results(assignment, masters, ledger.maxima, reckon(course, ledger))
 
 
-def reckon_course(course: Course) -> None:
-    """Marks may have been given in Formgrader since the last command, in any assignment."""
-    for name in [assignment.name for assignment in course.gradebook.assignments]:
-        if name not in course.reckoned:
-            reckon(course, Ledger(course.gradebook, name))
+def reckon(course: Course, ledger: Ledger, only: str | None = None, by: Author | None = None) -> dict[str, Standing]:
+    """Apply the rule to every record, make nbgrader's gradebook show the same marks, and add to their history.
 
-
-def reckon(course: Course, ledger: Ledger, only: str | None = None) -> dict[str, Standing]:
-    """Apply the rule to every record, and make nbgrader's gradebook show the same marks."""
+    What has changed since the last time is put down to the command that is running, unless `by` names another author.
+    """
     records, policy = ledger.records(only), _policy(course, ledger)
     share_within_teams(ledger, records)
     submissions = {row.student_id: row for row in ledger.submissions(only)}
@@ -86,6 +83,8 @@ def reckon(course: Course, ledger: Ledger, only: str | None = None) -> dict[str,
             _show_deduction(ledger, sums[student], penalties, standing)
         if record.terms != terms:
             changed[student] = record
+    facts = {student: facts_of(standing) for student, standing in standings.items()}
+    note_changes(ledger.session, ledger.name, facts, by or course.author, only)
     ledger.save(changed)
     if not only:
         course.reckoned.add(ledger.name)
@@ -118,9 +117,12 @@ def _read_scores(ledger: Ledger, standings: dict[str, Standing], only: str | Non
     """Fill in scores and comments. Gives, for each student's notebooks, the sum of the scores that are settled."""
     sums: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
     grade = api.Grade
-    columns = grade.notebook_id, grade.score, grade.auto_score, grade.extra_credit, grade.needs_manual_grade
-    for student, cell, notebook, score, automatic, extra_credit, is_open in ledger.cells(grade, *columns, only=only):
+    columns = grade.notebook_id, grade.score, grade.auto_score, grade.manual_score, grade.extra_credit
+    rows = ledger.cells(grade, *columns, grade.needs_manual_grade, only=only)
+    for student, cell, notebook, score, automatic, manual, extra_credit, is_open in rows:
         standing, key = standings[student], ledger.keys[cell]
+        if manual is not None or extra_credit is not None:
+            standing.by_hand[key] = [manual, extra_credit]
         is_dropped = not (standing.record.maxima or ledger.maxima).get(key)  # so a mark given before no longer counts
         standing.scores[key] = (extra_credit or 0) if is_dropped else None if is_open else score
         sums[student][notebook] += 0 if standing.scores[key] is None else score
