@@ -1,7 +1,6 @@
 """What a cell's code defines and uses, found without running it."""
 
 import ast
-import re
 import symtable
 import threading
 import warnings
@@ -10,9 +9,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dmlab.kit.checks.calls import checked_exercise, is_wiring, opened_chapter
+from dmlab.kit.checks.cells import as_python
 
 LONGEST_CELL = 200_000  # characters; a longer cell still runs, but is not analysed
-_TIMING = re.compile(r"(?m)^(\s*)(%%(time|capture)\b.*|%time +)")  # magics that run their code as it stands
 _parsing = threading.Lock()  # neither the parser nor the filter on warnings may be used by two threads
 
 
@@ -33,20 +32,14 @@ class Code:
 @lru_cache(maxsize=4096)
 def analyse(source: str) -> Code:
     """Code that does not parse defines and uses nothing."""
-    for as_python in (str, _without_magics) if len(source) < LONGEST_CELL else ():
+    for reading in (str, as_python) if len(source) < LONGEST_CELL else ():
         try:
             with _parsing, warnings.catch_warnings(action="ignore"):
-                text = as_python(source)
+                text = reading(source)
                 return _analyse(ast.parse(text), symtable.symtable(text, "<cell>", "exec"))
         except (SyntaxError, ValueError, RuntimeError, MemoryError):
             continue
     return Code()
-
-
-def _without_magics(source: str) -> str:
-    from IPython.core.inputtransformer2 import TransformerManager
-
-    return TransformerManager().transform_cell(_TIMING.sub(r"\1", source))
 
 
 def _analyse(tree: ast.Module, table: symtable.SymbolTable) -> Code:

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from itertools import islice
 from typing import Any
 
 from nbformat import NotebookNode
@@ -158,8 +159,9 @@ class Execution:
         if self.searches and verdict.may_be_searched and self.master.opens:
             verdict = verdict.explained(answers.diagnosis(self.master.opens, name, verdict.diagnosis))
         own = (cell for cell in self.notebook.cells if grade_id(cell) == name and is_own(cell))
-        if error := next((output for cell in own for output in cell.get("outputs", ()) if "ename" in output), None):
-            verdict = after_an_error(verdict, f"{error.ename}: {error.evalue}"[:400])
+        failures = ((cell.source, output) for cell in own for output in cell.get("outputs", ()) if "ename" in output)
+        for source, error in islice(failures, 1):
+            verdict = after_an_error(verdict, source, f"{error.ename}: {error.evalue}"[:400])
         return as_output(verdict, turn.cell, exercise, answers)
 
     def _lost(self) -> list[tuple[NotebookNode, frozenset[str]]]:

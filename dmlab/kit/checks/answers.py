@@ -14,6 +14,7 @@ from typing import Any, Protocol
 
 from dmlab.kit.checks.borrowing import Watch, lend
 from dmlab.kit.checks.guard import Outcome, attempt, quietly, run_guarded, without_figures
+from dmlab.kit.checks.reruns import Leftover, leftover
 
 Namespace = dict[str, Any]
 
@@ -64,13 +65,19 @@ class LocalAnswers:
 
     def __init__(self, namespace: Namespace) -> None:
         self.namespace = namespace
+        self.failed: dict[str, Leftover] = {}  # those asked for whose cell stopped with an error
+
+    def _current(self, name: str, default: Any) -> Any:
+        if (left := leftover(self.namespace, name)) and left.error:
+            self.failed[name] = left
+        return default if left else self.namespace.get(name, default)
 
     def values(self, names: Sequence[str]) -> dict[str, Any]:
-        written = [name for name in names if not is_blank(self.namespace.get(name, ...))]
+        written = [name for name in names if not is_blank(self._current(name, ...))]
         return {name: attempt(partial(self.namespace.get, name)).value for name in written}
 
     def run(self, trial: Trial) -> Response:
-        function = self.namespace.get(trial.name)
+        function = self._current(trial.name, None)
         if not callable(function):
             return Response(is_defined=function is not None)
         stand_ins = {name: lend(module, name) for name, module in trial.lent.items()}

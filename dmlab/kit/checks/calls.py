@@ -8,6 +8,7 @@ from typing import Any
 
 CHECK_SUFFIX = "_check"  # an answer cell's id is its exercise's name, and its check cell's id adds this
 SETUP = "setup"  # the id of the cell that makes `chapter`
+STUDENT_ID = "student_id"  # the variable, and the cell that sets it
 PUBLIC_SEED = 0
 _IMPORT = "from dmlab import Chapter"
 

@@ -1,4 +1,4 @@
-"""The text of the cell in which a function was written, as the student sees it."""
+"""The text of a cell, as the student sees it and as Python does."""
 
 import linecache
 import re
@@ -6,6 +6,16 @@ import sys
 from types import CodeType
 
 _OPENING = re.compile(r"\A\s*(%%(time|capture)\b.*\n)?(\s*\n)?")
+_TIMING = re.compile(r"(?m)^([ \t]*)(%%(time|capture)\b.*|%time +)")  # magics that run their code as it stands
+
+
+def as_python(source: str) -> str:
+    """A cell with its magics turned into calls, and each line in its place."""
+    from IPython.core.inputtransformer2 import TransformerManager
+
+    text = _TIMING.sub(r"\1", source)
+    above = text[: len(text) - len(text.lstrip())].count("\n")
+    return "\n" * above + str(TransformerManager().transform_cell(text))
 
 
 def cell_of(code: CodeType) -> tuple[list[str], int]:

@@ -15,6 +15,7 @@ from dmlab.kit.checks.declared import EXERCISES_FILE, declares_exercises, exerci
 from dmlab.kit.checks.exercise import Exercise
 from dmlab.kit.checks.host import find_host
 from dmlab.kit.checks.personal import PERSONAL, Personal, missing_id, typed_id
+from dmlab.kit.checks.reruns import follow_cells
 from dmlab.kit.checks.reveal import open_reveals, reveal
 from dmlab.kit.checks.verdict import Block, Note, Verdict
 from dmlab.kit.display.board import Board
@@ -57,6 +58,7 @@ class Chapter:
         if not is_graded:  # the set-up cell is slow anyway, whereas the first check should not be
             self.exercises  # noqa: B018
             subject().warm_up()
+            follow_cells()
 
     @property
     def exercises(self) -> dict[str, Exercise]:

@@ -13,9 +13,11 @@ from typing import Any, Self
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers, LocalAnswers, Namespace
+from dmlab.kit.checks.calls import STUDENT_ID
 from dmlab.kit.checks.guard import quietly, run_guarded
 from dmlab.kit.checks.verdict import Verdict
 from dmlab.kit.diagnosis.known import Diagnosis, Mistake
+from dmlab.kit.diagnosis.notation import explain_failed_cell
 from dmlab.locale import _
 
 _ANSWER_FILE = "<answer>"
@@ -63,7 +65,10 @@ class Exercise(ABC):
 
     def judge(self, namespace: Namespace, seed: int | None = None) -> Verdict:
         """Judge the answer found among a notebook's variables."""
-        started, verdict = time.monotonic(), self.examine(LocalAnswers(namespace), seed)
+        started, answers = time.monotonic(), LocalAnswers(namespace)
+        verdict = self.examine(answers, seed)
+        if left := next((left for name, left in answers.failed.items() if name != STUDENT_ID), None):
+            return after_an_error(verdict, left.source, left.error)
         if verdict.may_be_searched and os.environ.get("NBGRADER_EXECUTION") != "autograde":
             return verdict.explained(self.diagnose(namespace, verdict.diagnosis, time.monotonic() - started))
         return verdict
@@ -81,7 +86,7 @@ class Exercise(ABC):
             (outcome,) = run_guarded([partial(_run_cell, source, namespace)])
         error = _("It did not end, so it was stopped.") if outcome.endless else f"{outcome.error}: {outcome.message}"
         verdict = self.judge(namespace, seed)
-        return after_an_error(verdict, error) if outcome.endless or outcome.error else verdict
+        return after_an_error(verdict, source, error) if outcome.endless or outcome.error else verdict
 
     @abstractmethod
     def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
@@ -100,11 +105,12 @@ def _run_cell(source: str, namespace: Namespace) -> None:
     exec(compile(source, _ANSWER_FILE, "exec"), namespace)
 
 
-def after_an_error(verdict: Verdict, error: str) -> Verdict:
+def after_an_error(verdict: Verdict, source: str, error: str) -> Verdict:
     """The verdict on an answer whose own cell failed. It was attempted, even if it defined nothing."""
     if verdict.status == "right" or error.startswith("NotImplementedError"):
         return verdict
-    cause = _("The cell that holds your answer stops with an error. {error}").format(error=error)
+    cause = _("The cell that holds your answer stops with an error. {error}")
+    cause = cause.format(error=explain_failed_cell(source, error))
     if verdict.status == "not_attempted":
         diagnosis = Diagnosis("observation", cause)
         return Verdict(verdict.exercise, "wrong", 0, [cause], diagnosis=diagnosis, signature=error.partition(":")[0])

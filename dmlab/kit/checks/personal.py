@@ -11,6 +11,7 @@ from typing import Any
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import Answers
+from dmlab.kit.checks.calls import STUDENT_ID
 from dmlab.kit.checks.hand import ByHand, Findings
 from dmlab.kit.checks.key import Finding, Key, listed
 from dmlab.kit.checks.values import Opaque, close, plain
@@ -25,7 +26,6 @@ from dmlab.locale import _
 from dmlab.subject import subject
 
 PERSONAL = "personal"
-STUDENT_ID = "student_id"  # the variable, and the cell that sets it
 NO_ID = "no id"  # the name of that diagnosis
 FEWEST_VARIANTS, MOST_VARIANTS = 10, 2_000
 
