@@ -12,13 +12,13 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearOutput
-from nbgrader.utils import determine_grade, is_grade, is_solution
 
 from dmlab.authoring.catalogues import Catalogue, message_catalogues, prose_catalogue, translated
 from dmlab.authoring.source import solution_notebook
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.release.stubs import student_notebook
+from dmlab.grading.repair.master import role
 from dmlab.locale import TRANSLATIONS, messages, ngettext
 from dmlab.paths import CHECKOUT, PACKAGE
 
@@ -53,7 +53,8 @@ def executed(notebook: NotebookNode, *, draw: bool = False) -> NotebookNode:
 def _with_text_outputs(solution: NotebookNode) -> NotebookNode:
     notebook = executed(solution)
     for cell in notebook.cells:
-        if is_grade(cell) and not is_solution(cell) and len(set(determine_grade(cell))) > 1:
+        # The verdict is read, and not the score, since a prediction has no points to lose.
+        if role(cell) == "check" and cell.outputs[-1].get("metadata", {}).get("dmlab", {}).get("status") != "right":
             message = cell.outputs[-1].get("data", {}).get("text/html", "")
             raise InputError(f"{notebook.metadata.dmlab.chapter}: the solution fails {cell.id}.\n{message}")
         for output in cell.get("outputs", ()):

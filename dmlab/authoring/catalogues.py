@@ -20,7 +20,8 @@ from babel.numbers import get_group_symbol
 from nbformat import NotebookNode, from_dict
 
 from dmlab.files import write_atomically
-from dmlab.locale import FOLDER, SOURCE_LANGUAGE, Message, plural_form, plural_rule, read_catalogue
+from dmlab.kit.display import folds
+from dmlab.locale import FOLDER, SOURCE_LANGUAGE, Message, plural_form, plural_rule, read_catalogue, speaking
 from dmlab.paths import PACKAGE
 
 _CODE = re.compile(r"```.*?```|`[^`]+`", re.DOTALL)
@@ -100,12 +101,21 @@ def _paragraphs(cell: NotebookNode) -> list[str]:
     return cell.source.split("\n\n") if cell.cell_type == "markdown" else []
 
 
+def _fold_marks(language: str) -> dict[Message, str]:
+    """They are alike in every chapter, so the package translates them."""
+    with speaking(SOURCE_LANGUAGE):
+        english = folds.opening()
+    with speaking(language):
+        return {english: folds.opening(), folds.CLOSING: folds.CLOSING}
+
+
 def prose_path(solutions: Path, chapter: str, language: str) -> Path:
     return solutions / "source" / language / f"{chapter}.po"
 
 
 def prose_catalogue(solution: NotebookNode, solutions: Path, language: str) -> Catalogue:
-    paragraphs = (paragraph for cell in solution.cells for paragraph in _paragraphs(cell))
+    marks = _fold_marks(language)
+    paragraphs = (paragraph for cell in solution.cells for paragraph in _paragraphs(cell) if paragraph not in marks)
     worded = (
         p
         for p in paragraphs
@@ -117,7 +127,9 @@ def prose_catalogue(solution: NotebookNode, solutions: Path, language: str) -> C
 
 def translated(solution: NotebookNode, solutions: Path, language: str) -> NotebookNode:
     """The same cells, ids, code and points, with the prose in `language`. What has no translation stays in English."""
-    translations = read_catalogue(prose_path(solutions, solution.metadata.dmlab.chapter, language))
+    translations = read_catalogue(prose_path(solutions, solution.metadata.dmlab.chapter, language)) | _fold_marks(
+        language
+    )
     notebook = from_dict(solution)
     notebook.metadata.dmlab.language = language
     for cell in notebook.cells:

@@ -12,7 +12,8 @@ from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import role
 from dmlab.kit.checks.calls import CHECK_SUFFIX, PUBLIC_SEED
 from dmlab.kit.checks.personal import PERSONAL
-from dmlab.locale import SOURCE_LANGUAGE
+from dmlab.kit.display.folds import folded
+from dmlab.locale import SOURCE_LANGUAGE, speaking
 from dmlab.subject import subject
 
 KERNEL = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -31,6 +32,9 @@ def read_source(text: str, facts: dict[str, str]) -> NotebookNode:
             locked = not cell.metadata.nbgrader.get("solution")
             cell.metadata.nbgrader = nbformat.from_dict({**defaults, "locked": locked, **cell.metadata.nbgrader})
             anchor, count = cell.metadata.nbgrader.grade_id, 0
+        if cell.cell_type == "markdown":
+            with speaking(facts.get("language", SOURCE_LANGUAGE)):
+                cell.source = folded(cell.source)
         cell.id = f"{anchor}-{count}" if count or anchor == "top" else anchor
         count += 1
     return notebook
