@@ -26,7 +26,8 @@ Move = tuple[str, Any]  # a control's name, and its new value
 def explorers() -> list[type[Explorer]]:
     for module in pkgutil.iter_modules(dmlab.views.__path__):
         import_module(f"dmlab.views.{module.name}")
-    return sorted(Explorer.__subclasses__(), key=lambda kind: (kind.__module__, kind.__name__))
+    shipped = (kind for kind in Explorer.__subclasses__() if kind.__module__.startswith("dmlab."))
+    return sorted(shipped, key=lambda kind: (kind.__module__, kind.__name__))
 
 
 def _next_value(control: Any) -> Any:
@@ -39,13 +40,14 @@ def _next_value(control: Any) -> Any:
 
 def _moved(kind: type[Explorer], moves: list[Move]) -> Timed:
     seconds, captions = 0.0, []
-    explorer = kind().set()
+    explorer = kind()
+    widget = explorer.widget  # from now on, each move is drawn and sent
     initial = explorer.values()
     for name, value in moves:
         started = time.perf_counter()
         explorer.controls[name].value = value
         seconds += time.perf_counter() - started
-        captions.append(explorer.caption.value)
+        captions.append(widget.shown["caption"])
         explorer.set(**initial)
     return Timed(seconds / len(moves), captions)
 
@@ -70,6 +72,7 @@ def _comparison(work: str, explorer: Explorer, moves: list[Move]) -> Comparison:
     kind, initial, states = type(explorer), explorer.values(), []
     for name, value in moves:  # this also fills the explorer's caches of results, for both sides
         states.append(explorer.set(**{name: value}).values())
+        explorer.draw()
         explorer.set(**initial)
     case = f"{kind.__module__.rpartition('.')[2]}.{kind.__name__}: {', '.join(dict(moves))}"
     ours, peer = partial(_moved, kind, moves), partial(_redrawn, explorer, states)

@@ -131,13 +131,9 @@ def test_the_board_uses_exact_fractions():
 
 def test_the_explorer_steps_both_ways():
     explorer = show.Steps().set(step=0)
-    first = explorer.image.value
-    for _click in range(4):
-        explorer.forward.click()
-    assert "W = 11.17" in explorer.caption.value
-    explorer.play.value = 1
-    explorer.back.click()
-    assert explorer.image.value == first
+    first = explorer.draw().png
+    assert "W = 11.17" in explorer.set(step=4).draw().caption
+    assert explorer.set(step=0).draw().png == first
 
 
 def test_the_shapes_that_defeat_k_means_do_so_through_w():

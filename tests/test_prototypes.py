@@ -236,7 +236,7 @@ def test_the_outlier_explorer_shows_the_best_medoids():
     explorer = Outlier()
     for visits in range(16, 51):
         X = np.array([*REGULARS, visits])
-        shown = [int(value) for value in re.findall(r"\{(\d+), (\d+)\}", explorer.set(visits=visits).caption.value)[0]]
+        shown = [int(value) for value in re.findall(r"\{(\d+), (\d+)\}", explorer.set(visits=visits).draw().caption)[0]]
         costs = {pair: np.abs(X[:, None] - pair).min(axis=1).sum() for pair in combinations(X, 2)}
         assert costs[tuple(shown)] == min(costs.values())
         assert (shown[0] == 11) == (visits >= 40)

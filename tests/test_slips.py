@@ -161,10 +161,8 @@ def test_practice_follows_through_and_names_slips():
     assert practice.widget
 
     def said(*entries):
-        for box, entry in zip(practice.boxes, entries, strict=True):
-            box.entry.value = entry
-        practice.check()
-        return " ".join(box.verdict.value for box in practice.boxes)
+        practice.check(entries)
+        return " ".join(box.verdict for box in practice.boxes)
 
     assert re.search("step 1</code>, only value number 2 of 2.*Follows from your earlier values", said("6 4", "60 %"))
     assert re.search("half the rows.*looks like a percentage", said("3, 1", "75"))

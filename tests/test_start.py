@@ -39,7 +39,7 @@ def test_a_student_works_through_the_chapter(browser, tmp_path):
 
         explorer = page.locator(".jp-Cell", has_text="show.Steps()")
         before = explorer.locator("img").screenshot()
-        explorer.locator(".noUi-handle").last.press("ArrowRight")
+        explorer.get_by_role("slider").last.press("ArrowRight")
         expect(explorer).to_contain_text("Pass 1, assignment")
         assert explorer.locator("img").screenshot() != before
 

@@ -5,41 +5,43 @@ draws what `frame` adds. There is no `interact` and no `Output` widget: they fli
 """
 
 from abc import ABC, abstractmethod
-from base64 import b64encode
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import ipywidgets as widgets
 from matplotlib.figure import Figure
 
+from dmlab.kit.display.controls import Choice, Control, Slider, Switch
+from dmlab.kit.display.picture import SHOWN_WIDTH, still
 from dmlab.kit.display.text import inline_html
-from dmlab.kit.display.theme import WIDTH, drawing_is_off, new_figure, png_of, styled
+from dmlab.kit.display.theme import drawing_is_off, new_figure, png_of, styled
 from dmlab.locale import _
+
+if TYPE_CHECKING:
+    from dmlab.kit.display.panel import Panel
 
 KEPT_SCENES = 12
 
 
-def _look(label: str, width: int) -> dict[str, Any]:
-    return {"description": label, "style": {"description_width": "initial"}, "layout": {"width": f"{width}px"}}
-
-
-def slider(label: str, low: float, high: float, value: float, step: float = 1, width: int = 245) -> widgets.Widget:
+def slider(label: str, low: float, high: float, value: float, step: float = 1, width: int = 245) -> Slider:
     """A slider over integers when `step` is an int, and over floats otherwise."""
-    kind = widgets.IntSlider if isinstance(step, int) else widgets.FloatSlider
-    return kind(value=value, min=low, max=high, step=step, **_look(label, width))
+    return Slider(label, low, high, value, step, width)
 
 
-def choice(label: str, options: Mapping[Any, str], value: Any = None, width: int = 245) -> widgets.Widget:
+def choice(label: str, options: Mapping[Any, str], value: Any = None, width: int = 245) -> Choice:
     """A menu of {value: translated text}."""
-    pairs = [(text, key) for key, text in options.items()]
-    return widgets.Dropdown(options=pairs, value=pairs[0][1] if value is None else value, **_look(label, width))
+    return Choice(label, options, next(iter(options)) if value is None else value, width)
 
 
-def switch(label: str, value: bool = False) -> widgets.Widget:
-    return widgets.Checkbox(value=value, description=label, indent=False, layout={"width": "auto"})
+def switch(label: str, value: bool = False) -> Switch:
+    return Switch(label, value)
+
+
+class Drawing(NamedTuple):
+    png: bytes
+    caption: str
 
 
 @dataclass
@@ -56,9 +58,10 @@ class Explorer(ABC):
     height = 3.3
     scene_controls: tuple[str, ...] = ()  # moving one of these needs another scene
     stepper: str | None = None  # this slider gets back, forward and play buttons
+    _follows_end: bool | None = None  # whether the stepper stays at its end; None until that end is known
 
     @abstractmethod
-    def make_controls(self) -> dict[str, widgets.Widget]:
+    def make_controls(self) -> Mapping[str, Control]:
         """The controls by name, made with `slider`, `choice` and `switch`."""
 
     @abstractmethod
@@ -77,69 +80,94 @@ class Explorer(ABC):
         return None
 
     @cached_property
-    def controls(self) -> dict[str, widgets.Widget]:
-        return self.make_controls()
-
-    @cached_property
-    def widget(self) -> widgets.Widget:
-        """Built on first display, so an explorer costs nothing while a class is graded."""
-        self._scenes: dict[tuple[Any, ...], _Scene] = {}
-        self._refreshing = False
-        width = f"{round(100 * WIDTH)}px"
-        self.image = widgets.Image(format="png", width=round(100 * WIDTH), height=round(100 * self.height))
-        self.caption = widgets.HTML(layout={"max_width": width, "min_height": "3.2em"})
-        settings = [control for name, control in self.controls.items() if name != self.stepper]
-        rows = [widgets.Box(settings, layout={"flex_flow": "row wrap", "max_width": width})]
-        if self.stepper:
-            rows.append(self._stepping_row(self.controls[self.stepper]))
-        for control in self.controls.values():
-            control.observe(self._refresh, "value")
-        self._refresh()
-        return widgets.VBox([*rows, self.image, self.caption])
-
-    def set(self, **values: Any) -> "Explorer":
-        """Move controls from code, in the order given."""
-        self.widget  # noqa: B018 (builds it)
-        for name, value in values.items():
-            self.controls[name].value = value
-        return self
-
-    def _stepping_row(self, steps: widgets.Widget) -> widgets.Widget:
-        self.back = widgets.Button(icon="step-backward", tooltip=_("One step back"), layout={"width": "44px"})
-        self.forward = widgets.Button(icon="step-forward", tooltip=_("One step forward"), layout={"width": "44px"})
-        self.back.on_click(lambda _button: setattr(steps, "value", steps.value - steps.step))
-        self.forward.on_click(lambda _button: setattr(steps, "value", steps.value + steps.step))
-        self.play = widgets.Play(min=steps.min, interval=700, show_repeat=False, layout={"margin": "2px 12px"})
-        widgets.dlink((steps, "max"), (self.play, "max"))
-        widgets.link((steps, "value"), (self.play, "value"))
-        steps.layout.width = "480px"
-        return widgets.HBox([self.back, self.forward, self.play, steps])
+    def controls(self) -> dict[str, Any]:
+        controls = dict(self.make_controls())
+        for name, control in controls.items():
+            control.on_move = partial(self._set_one, name)
+        return controls
 
     def values(self) -> dict[str, Any]:
         return {name: control.value for name, control in self.controls.items()}
 
-    def _refresh(self, _change: Any = None) -> None:
-        if self._refreshing:  # lowering the stepper's maximum may move it, which calls this again
-            return
-        self._refreshing = True
-        try:
-            last = self.last_step(**self.values())
-            if self.stepper and last is not None:
-                self.controls[self.stepper].max = last
-            with styled():
-                self.image.value, caption = self._draw(self.values())
-            self.caption.value = f'<div style="line-height:1.45">{inline_html(caption)}</div>'
-        finally:
-            self._refreshing = False
+    def set(self, **values: Any) -> "Explorer":
+        """Move controls from code. The stepper moves last, since its maximum depends on the others."""
+        self._move(values)
+        if "widget" in vars(self):
+            self.widget.refresh()
+        return self
 
-    def _draw(self, values: dict[str, Any]) -> tuple[bytes, str]:
-        scene = self._scene_for({name: values[name] for name in self.scene_controls})
-        scene.figure.canvas.restore_region(scene.background)
-        with _temporary_artists(scene.figure) as added:
-            caption = self.frame(scene.content, **values)
-            for artist in sorted(added(), key=lambda artist: artist.get_zorder()):
-                scene.figure.draw_artist(artist)
-        return png_of(scene.figure), caption
+    def draw(self) -> Drawing:
+        """The picture and the caption for the controls as they are."""
+        self._move({})
+        values = self.values()
+        with styled():
+            scene = self._scene_for({name: values[name] for name in self.scene_controls})
+            scene.figure.canvas.restore_region(scene.background)
+            with _temporary_artists(scene.figure) as added:
+                caption = self.frame(scene.content, **values)
+                for artist in sorted(added(), key=lambda artist: artist.get_zorder()):
+                    scene.figure.draw_artist(artist)
+        return Drawing(png_of(scene.figure), caption)
+
+    @cached_property
+    def widget(self) -> "Panel":
+        """Built on first display, so an explorer costs nothing while a class is graded."""
+        from dmlab.kit.display.panel import Panel
+
+        return Panel("dmlab.kit.display", "explorer", self._shown, self._moved_in_browser)
+
+    def _set_one(self, name: str, value: Any) -> None:
+        self.set(**{name: value})
+
+    def _moved_in_browser(self, name: str, position: Any) -> None:
+        self._move({name: self.controls[name].value_at(position)})
+
+    def _move(self, values: dict[str, Any]) -> None:
+        if self._follows_end is None:  # until now, the stepper's maximum was only what `make_controls` guessed
+            self._follows_end = False
+            self._fit_stepper()
+        for name, value in values.items():
+            if name != self.stepper:
+                self.controls[name].hold(value)
+        if values:
+            self._fit_stepper(values.get(self.stepper or ""))
+
+    def _fit_stepper(self, asked: int | None = None) -> None:
+        last = self.last_step(**self.values())
+        if not self.stepper:
+            return
+        steps = self.controls[self.stepper]
+        if last is not None:
+            steps.max = last
+        if asked is None:
+            asked = steps.max if self._follows_end else steps.value
+        steps.hold(asked)
+        if steps.max > steps.min:  # a lone position is both start and end, so it says nothing of which is wanted
+            self._follows_end = steps.value == steps.max
+
+    def _shown(self) -> dict[str, Any]:
+        png, caption = self.draw()
+        return {
+            "title": repr(self),
+            "description": _(self.description),
+            "width": SHOWN_WIDTH,
+            "height": round(100 * self.height),
+            "png": png,
+            "caption": inline_html(caption),
+            "controls": [control.shown() | {"name": name} for name, control in self.controls.items()],
+            "stepper": self.stepper,
+            "texts": {
+                "back": _("One step back"),
+                "forward": _("One step forward"),
+                "play": _("Play the steps"),
+                "pause": _("Pause"),
+                "number": _("Type a number from {low} to {high}."),
+            },
+        }
+
+    @cached_property
+    def _scenes(self) -> dict[tuple[Any, ...], _Scene]:
+        return {}
 
     def _scene_for(self, values: dict[str, Any]) -> _Scene:
         key = tuple(values.values())
@@ -157,12 +185,13 @@ class Explorer(ABC):
     def __repr__(self) -> str:
         return _("Explorer: {description}").format(description=_(self.description))
 
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: Any) -> Any:
         if drawing_is_off():
             return {"text/plain": repr(self)}
-        live = self.widget._repr_mimebundle_()
-        # Viewers that cannot run widgets fall back on the picture.
-        return {**live, "text/plain": repr(self), "image/png": b64encode(self.image.value).decode()}
+        shown = self.widget.shown
+        return self.widget.bundle(
+            {"text/plain": repr(self)} | still(shown["png"], shown["description"], shown["caption"])
+        )
 
 
 @contextmanager

@@ -1,8 +1,10 @@
 """Still figures, drawn only when they are shown."""
 
+import os
 from base64 import b64encode
 from collections.abc import Callable
 from functools import partial, wraps
+from html import escape
 from inspect import signature
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec
@@ -13,6 +15,19 @@ from dmlab.kit.display.theme import WIDTH, drawing_is_off, new_figure, png_of, s
 from dmlab.locale import _
 
 P = ParamSpec("P")
+SHOWN_WIDTH = round(100 * WIDTH)  # pixels
+
+
+def still(png: bytes, description: str, caption_html: str = "") -> dict[str, str]:
+    """A picture, as part of a cell's output."""
+    encoded = b64encode(png).decode()
+    if "NBGRADER_EXECUTION" in os.environ:  # for a feedback page or the reading edition, which write their own <img>
+        return {"image/png": encoded}
+    # JupyterLab gives an image/png no alternative text. It shows this HTML even in a notebook that is not trusted.
+    source = f"data:image/png;base64,{encoded}"
+    image = f'<img alt="{escape(description)}" width="{SHOWN_WIDTH}" style="max-width:100%" src="{source}">'
+    caption = caption_html and f'<p style="max-width:{SHOWN_WIDTH}px">{caption_html}</p>'
+    return {"text/html": f'<div class="dmlab-still">{image}{caption}</div>'}
 
 
 class Picture:
@@ -41,8 +56,7 @@ class Picture:
     def _repr_mimebundle_(self, **_options: Any) -> Any:
         if drawing_is_off():
             return {"text/plain": repr(self)}
-        data = {"text/plain": repr(self), "image/png": b64encode(self.png()).decode()}
-        return data, {"image/png": {"width": round(100 * WIDTH), "alt": _(self.description)}}
+        return {"text/plain": repr(self)} | still(self.png(), _(self.description))
 
 
 def picture(

@@ -5,20 +5,21 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import ipywidgets as widgets
 import numpy as np
 
 from dmlab.kit.checks.key import Finding, Key
 from dmlab.kit.checks.verdict import Note, Verdict
-from dmlab.kit.display.explorer import choice
 from dmlab.kit.display.text import inline_html
 from dmlab.kit.display.theme import drawing_is_off
 from dmlab.kit.problems import layout as show
 from dmlab.kit.problems.problem import Step
 from dmlab.kit.problems.topic import Pool, Topic
 from dmlab.locale import _
+
+if TYPE_CHECKING:
+    from dmlab.kit.display.panel import Panel
 
 
 def read_answer(text: str, like: Any) -> Any:
@@ -33,43 +34,37 @@ def read_answer(text: str, like: Any) -> Any:
     return np.reshape(items, np.shape(like)).tolist() if len(items) == np.size(like) else items
 
 
-def _paragraph(html: str) -> str:
-    return f'<div style="line-height:1.45">{html}</div>'
-
-
 class _StepBox:
-    """A question, the box for its answer, and room below for a verdict and for the working."""
+    """A question, the answer last checked, and the verdict on it."""
 
-    def __init__(self) -> None:
-        self.question, self.verdict = widgets.HTML(), widgets.HTML()
-        self.working = widgets.HTML(layout={"margin": "0 0 0 20px"})
-        # Sent when the box is left, so that the last keystroke cannot arrive after a click on Check.
-        self.entry = widgets.Text(continuous_update=False, layout={"width": "380px"})
-        self.entry.observe(lambda _change: setattr(self.verdict, "value", ""), "value")
-        self.widget = widgets.VBox([self.question, self.entry, self.verdict, self.working], layout={"margin": "5px 0"})
-
-    def ask(self, step: Step, number: int) -> None:
+    def __init__(self, step: Step, number: int) -> None:
         self.step, self.name = step, _("Step {number}").format(number=number)
         self.label = _("step {number}").format(number=number)  # inside a sentence
-        self.question.value = _paragraph(f"<strong>{self.name}.</strong> {inline_html(show.question(step))}")
-        self.entry.placeholder = show.answer_form(step.answer).replace('"', "").removeprefix("[").removesuffix("]")
-        self.entry.value = self.verdict.value = self.working.value = ""
+        self.entry = self.standing = self.verdict = ""
 
-    def show(self, found: Finding | None) -> None:
+    def judge(self, found: Finding | None) -> None:
         if found is None:
-            note = Verdict(self.name, "not_attempted").note
+            self.standing, note = "", Verdict(self.name, "not_attempted").note
         elif found.standing == "right":
-            note = Verdict(self.name, "right").note
+            self.standing, note = "right", Verdict(self.name, "right").note
         elif found.standing == "follows":
             title = _("Follows from your earlier values: {name}").format(name=self.name)
-            note = Note(title, [_("Work it out again once the error above is corrected.")])
+            self.standing, note = "follows", Note(title, [_("Work it out again once the error above is corrected.")])
         else:
             blocks = [found.remark] if found.mistake else [found.remark, self.step.method]
-            note = Verdict(self.name, "wrong", blocks=[*filter(None, blocks)]).note
-        self.verdict.value = _paragraph(note._repr_html_())
+            self.standing, note = "wrong", Verdict(self.name, "wrong", blocks=[*filter(None, blocks)]).note
+        self.verdict = note._repr_html_()
 
-    def reveal(self) -> None:
-        self.working.value = _paragraph(show.worked(self.step)._repr_html_())
+    def shown(self, revealed: bool) -> dict[str, str]:
+        return {
+            "question": f"<strong>{self.name}.</strong> {inline_html(show.question(self.step))}",
+            "form": show.answer_form(self.step.answer).replace('"', "").removeprefix("[").removesuffix("]"),
+            "entry": self.entry,
+            "standing": self.standing,
+            "verdict": self.verdict,
+            "working": show.worked(self.step)._repr_html_() if revealed else "",
+            "workingName": _("Solution of {step}").format(step=self.label),
+        }
 
 
 class Practice:
@@ -77,64 +72,82 @@ class Practice:
 
     def __init__(self, topics: Sequence[Topic | Pool], seed: int | None = None) -> None:
         self.topics = {topic.name: topic for topic in topics}
+        self.topic = topics[0].name
         self.seed = secrets.randbelow(10**9) if seed is None else seed
         self.dealt = self.solved = 0
-        self.boxes: list[_StepBox] = []
 
     @cached_property
-    def widget(self) -> widgets.Widget:
-        self.topic = choice(_("Topic"), {name: topic.draw(0).title for name, topic in self.topics.items()}, width=380)
-        self.topic.observe(lambda _change: self.deal(), "value")
-        self.statement, self.tally, self._steps = widgets.HTML(), widgets.HTML(), widgets.VBox()
-        actions = {_("Check"): self.check, _("Show the solution"): self.reveal, _("Next problem"): self.deal}
-        buttons = [widgets.Button(description=text, layout={"width": "auto"}) for text in actions]
-        for button in buttons:
-            button.on_click(lambda clicked: actions[clicked.description]())
-        buttons[0].button_style = "primary"
-        advice = _("Separate values with commas. Write fractions such as 7/3, or at least two decimals.")
+    def widget(self) -> "Panel":
+        from dmlab.kit.display.panel import Panel
+
         self.deal()
-        rows = [self.statement, widgets.HTML(_paragraph(f"<em>{inline_html(advice)}</em>")), self._steps]
-        menu = [self.topic] if len(self.topics) > 1 else []
-        return widgets.VBox([*menu, *rows, widgets.HBox(buttons), self.tally], layout={"max_width": "760px"})
+        return Panel("dmlab.kit.problems", "practice", self._shown, self._asked_in_browser)
 
     def deal(self) -> None:
         self.dealt += 1
-        self.problem, self._counts = self.topics[self.topic.value].draw(f"practice {self.seed} {self.dealt}"), True
-        self.statement.value = _paragraph(show.statement(self.problem)._repr_html_())
-        steps = self.problem.steps
-        self.boxes += [_StepBox() for _step in steps[len(self.boxes) :]]
-        for number, (box, step) in enumerate(zip(self.boxes, steps, strict=False), start=1):
-            box.ask(step, number)
-        self._steps.children = [box.widget for box in self._asked]
-        self._show_tally()
+        self.problem = self.topics[self.topic].draw(f"practice {self.seed} {self.dealt}")
+        self.boxes = [_StepBox(step, number) for number, step in enumerate(self.problem.steps, start=1)]
+        self._counts, self._revealed = True, False
 
-    def check(self) -> None:
-        key = replace(Key.of(self.problem.steps), labels={box.step.name: box.label for box in self._asked})
-        filled = [box for box in self._asked if box.entry.value.strip()]
-        findings = key.mark({box.step.name: read_answer(box.entry.value, box.step.answer) for box in filled})
-        for box in self._asked:
-            box.show(findings.get(box.step.name))
-        if [found.standing for found in findings.values()] == ["right"] * len(self._asked) and self._counts:
+    def check(self, entries: Sequence[str]) -> None:
+        """Judge what was typed for each step."""
+        for box, entry in zip(self.boxes, entries, strict=True):
+            box.entry = entry
+        key = replace(Key.of(self.problem.steps), labels={box.step.name: box.label for box in self.boxes})
+        filled = [box for box in self.boxes if box.entry.strip()]
+        findings = key.mark({box.step.name: read_answer(box.entry, box.step.answer) for box in filled})
+        for box in self.boxes:
+            box.judge(findings.get(box.step.name))
+        if self._counts and all(box.standing == "right" for box in self.boxes):
             self.solved, self._counts = self.solved + 1, False
-        self._show_tally()
 
     def reveal(self) -> None:
-        self._counts = False
-        for box in self._asked:
-            box.reveal()
+        self._counts, self._revealed = False, True
 
-    @property
-    def _asked(self) -> list[_StepBox]:
-        return self.boxes[: len(self.problem.steps)]
+    def _asked_in_browser(self, action: str, details: dict[str, Any]) -> None:
+        if action == "topic":
+            self.topic = list(self.topics)[details["index"]]
+            self.deal()
+        elif details["problem"] != self.dealt:  # meant for the problem before, as after a double click on Next
+            return
+        elif action == "check":
+            self.check(details["entries"])
+        elif action == "reveal":
+            self.reveal()
+        else:
+            self.deal()
 
-    def _show_tally(self) -> None:
+    @cached_property
+    def _titles(self) -> list[str]:
+        return [topic.draw(0).title for topic in self.topics.values()]
+
+    def _shown(self) -> dict[str, Any]:
         tally = _("Problem {dealt}. Solved without the solution: {solved}.")
-        self.tally.value = inline_html(tally.format(dealt=self.dealt, solved=self.solved))
+        return {
+            "title": _("Practice problems"),
+            "topics": self._titles,
+            "topic": list(self.topics).index(self.topic),
+            "problem": self.dealt,
+            "statement": show.statement(self.problem)._repr_html_(),
+            "steps": [box.shown(self._revealed) for box in self.boxes],
+            "tally": tally.format(dealt=self.dealt, solved=self.solved),
+            "texts": {
+                "topic": _("Topic"),
+                "statement": _("The problem"),
+                "advice": _("Separate values with commas. Write fractions such as 7/3, or at least two decimals."),
+                "check": _("Check"),
+                "reveal": _("Show the solution"),
+                "next": _("Next problem"),
+            },
+        }
 
     def __repr__(self) -> str:
         return _("Practice problems: {topics}").format(topics=", ".join(self.topics))
 
-    def _repr_mimebundle_(self, **_options: Any) -> dict[str, Any]:
+    def _repr_mimebundle_(self, **_options: Any) -> Any:
         if drawing_is_off():
             return {"text/plain": repr(self)}
-        return {**self.widget._repr_mimebundle_(), "text/plain": repr(self)}
+        # The fallback holds no problem: running the cell again would deal another one.
+        advice = _("Run this cell in a notebook to get a problem and have each step checked.")
+        note = Note(_("Practice problems"), ["\n".join(self._titles), advice])._repr_html_()
+        return self.widget.bundle({"text/plain": repr(self), "text/html": f'<div class="dmlab-still">{note}</div>'})
