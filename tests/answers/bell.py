@@ -155,3 +155,11 @@ WRONG = {
         """,
     },
 }
+
+# Where an expected value is in view for another reason.
+COINCIDENCES = {
+    ("row_6", "faulty_list_check"): "15 is also S(5, 2)",
+    ("row_6", "seven_customers_check"): "15 is also B(4)",
+    ("triangle_5", "seven_customers_check"): "by the rule, row 5 starts with the last entry of row 4",
+    ("n_in_a_day", "partitions_check"): "a customer has 20 visits",
+}

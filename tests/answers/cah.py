@@ -135,3 +135,10 @@ WRONG = {
         "mean_of_everything": "def ward_cost(A, B): return (A.mean() - B.mean()) ** 2 / (1 / len(A) + 1 / len(B))",
     },
 }
+
+# Where an expected value is in view for another reason.
+COINCIDENCES = {
+    ("first_pair", "student_id"): "the headings of the table of distances",
+    ("from_first", "student_id"): "a row of the table of distances",
+    ("average_heights", "read_the_tree_check"): "the explorer cuts other data at 6.50",
+}

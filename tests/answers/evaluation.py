@@ -119,3 +119,8 @@ WRONG = {
         "swapped_costs": "def refuse(risks, a, b): return risks > a / (a + b)",
     },
 }
+
+# Where an expected value is in view for another reason.
+COINCIDENCES = {
+    ("leaves_at_2", "cross_validate_check"): "the table that the answer is chosen from",
+}

@@ -99,3 +99,11 @@ WRONG = {
         "root_taken": "def mixed_cost(x, w, g, m, gamma): return np.linalg.norm(x - g) + gamma * (w != m).sum()",
     },
 }
+
+# Where an expected value is in view for another reason.
+COINCIDENCES = {
+    ("cost_4_12", "first_swap_check"): "the distance from 1 to 32",
+    ("far_medoids", "best_swap_check"): "the statement's own 50",
+    ("mode_1", "far_customer_check"): "a row of the data",
+    ("kernel", "mixed_cost_check"): "the cluster that the answer is chosen from",
+}

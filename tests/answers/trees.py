@@ -160,3 +160,9 @@ WRONG = {
         "columns_deleted": _ID3.format(leaf="pd.Series(labels).mode()[0]", table="np.delete(X, j, axis=1)"),
     },
 }
+
+# Where an expected value is in view for another reason.
+COINCIDENCES = {
+    ("gain_windy", "humidity_cuts_check"): "a cut on humidity also gains 0.048",
+    ("printed", "best_threshold_check"): "the values that the answer is chosen from",
+}

@@ -22,6 +22,12 @@ from dmlab.locale import _
 _FORMS = ("text/html", "image/png", "text/plain")
 
 
+class _Text(str):
+    """Displayed as `print` would, with its lines and without quotes."""
+
+    __repr__ = str.__str__
+
+
 @dataclass(repr=False)
 class Reveal:
     exercise: str
@@ -66,6 +72,7 @@ _closed: dict[tuple[str, str], list[tuple[DisplayHandle, Reveal]]] = defaultdict
 
 
 def reveal(chapter: str, exercise: str, things: Sequence[object], is_right: bool) -> None:
+    things = [_Text(thing) if isinstance(thing, str) else thing for thing in things]
     if os.environ.get("NBGRADER_EXECUTION") == "autograde":
         if os.environ.get("DMLAB_DRAW") == "1":  # the lesson is being run for the feedback pages, which hide nothing
             display(*things)
