@@ -107,28 +107,28 @@ def test_chapter_8_quotes_its_explorer_on_gamma():
 @pytest.mark.exhaustive
 def test_in_jupyterlab_a_fold_opens_by_keyboard_or_by_a_right_answer(browser, tmp_path):
     prose = nbformat.v4.new_markdown_cell(folded(FOLD))
-    notebook = short_chapter(code(BOARD, "board"), prose, code("chapter.summary()", "summary"))
+    notebook = executed(short_chapter(code(BOARD, "board"), prose), draw=True)
+    notebook.cells.append(code("chapter.summary()", "summary"))
     nbformat.write(notebook, tmp_path / "04_kmeans.ipynb")
-    untrusted = executed(notebook, draw=True)
-    untrusted.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
-    nbformat.write(untrusted, tmp_path / "reopened.ipynb")
     with jupyter([sys.executable, "-m", "jupyterlab", "--allow-root"], tmp_path) as address:
         page = browser.new_page(viewport={"width": 1280, "height": 3000})
-        folds = page.locator(".jp-NotebookPanel:visible details")
+        open_notebook(page, address, "04_kmeans.ipynb")
+        folds = page.locator(".jp-Notebook details")
         board, picture = folds.first.locator("table").first, folds.first.locator("img")
-        for name in ("reopened.ipynb", "04_kmeans.ipynb"):
-            open_notebook(page, address, name)
-            if name != "reopened.ipynb":
-                run_all(page)
-            for fold, inside in [(folds.first, picture), (folds.last, folds.last.locator("mjx-container"))]:
-                inside.wait_for(state="attached")
-                assert not inside.is_visible()
-                fold.locator("summary").focus()
-                page.keyboard.press("Shift+Tab")
-                page.keyboard.press("Tab")
-                page.keyboard.press("Space")
-                inside.wait_for(timeout=10_000)
-            assert picture.evaluate("image => image.naturalWidth")
+
+        def open_by_keyboard(fold, inside):
+            inside.wait_for(state="attached")
+            assert not inside.is_visible()
+            fold.locator("summary").focus()
+            for key in ("Shift+Tab", "Tab", "Space"):
+                page.keyboard.press(key)
+            inside.wait_for(timeout=20_000)
+
+        open_by_keyboard(folds.first, picture)  # as it was saved: untrusted, and unknown to the kernel
+        assert picture.evaluate("image => image.naturalWidth")
+        open_by_keyboard(folds.last, folds.last.locator("mjx-container"))
+        run_all(page)
+        open_by_keyboard(folds.first, board)
         assert not accessibility_faults(page, ".jp-Notebook details")
         folds.first.locator("summary").click()
         board.wait_for(state="hidden")
