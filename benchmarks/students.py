@@ -21,12 +21,18 @@ from tests.support import CHAPTERS, DMLAB, answered, run
 
 REPEAT_SUFFIX = "_again"
 FIRST_CHAPTERS = ("00_start", "04_kmeans")
+# Run last in a kernel: its processor time, with that of any process that has compiled for it.
+PROCESSOR_TIME = """
+import psutil
+processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
+print(sum(sum(process.cpu_times()[:4]) for process in processes))
+"""
 
 
-def _execute(notebook: NotebookNode, empty_caches: bool = False) -> dict[str, tuple[float, float]]:
+def _execute(notebook: NotebookNode, *empty_caches: str) -> dict[str, tuple[float, float]]:
     """When each code cell began and ended, in seconds from the kernel's launch."""
     with TemporaryDirectory() as folder:
-        caches = {name: str(Path(folder, name)) for name in ("NUMBA_CACHE_DIR", "MPLCONFIGDIR") if empty_caches}
+        caches = {name: str(Path(folder, name)) for name in empty_caches}
         launched = time.time()
         NotebookClient(notebook, kernel_name="python3").execute(cwd=folder, env=os.environ | caches)
     cells = [cell for cell in notebook.cells if "execution" in cell.metadata]
@@ -67,15 +73,29 @@ def _chapter(chapter: str) -> Iterator[Budget]:
 
 def _fresh_install(chapter: str) -> Iterator[Budget]:
     notebook = answered(chapter)
-    spans = _execute(notebook, empty_caches=True)
+    spans = _execute(notebook, "NUMBA_CACHE_DIR", "MPLCONFIGDIR")
     figure = next(cell for cell in notebook.cells if _shows_a_figure(cell))
     yield _measured("first figure, empty caches", chapter, spans[figure.id][1], 10)
     yield _measured("solved chapter, empty caches", chapter, max(spans.values())[1], 20)
+
+
+def _processor_time(chapter: str, *empty_caches: str) -> float:
+    notebook = answered(chapter)
+    notebook.cells.append(new_code_cell(PROCESSOR_TIME))
+    _execute(notebook, *empty_caches)
+    return float(notebook.cells[-1].outputs[0].text)
+
+
+def _cold_over_warm(chapter: str) -> Budget:
+    cold, warm = _processor_time(chapter, "NUMBA_CACHE_DIR"), _processor_time(chapter)
+    case = f"{chapter}: {cold:.1f} s over {warm:.1f} s"
+    return _measured("processor time with nothing compiled, as a ratio", case, cold / warm, 1.3)
 
 
 def comparisons() -> Iterator[Budget]:
     yield Budget("command line", "dmlab --help", partial(run, [*DMLAB, "--help"]), 0.3)
     for chapter in CHAPTERS:
         yield from _chapter(chapter)
+        yield _cold_over_warm(chapter)
         if chapter in FIRST_CHAPTERS:
             yield from _fresh_install(chapter)

@@ -17,6 +17,7 @@ from dmlab.kit import same_partition
 from dmlab.methods.cah import LINKAGES, cluster_gaps
 from dmlab.methods.shared import threads
 from dmlab.views import cah as show
+from tests.loops import machine_code  # noqa: F401
 from tests.support import reference, reference_path
 
 R_NAMES = {"ward": "ward.D2", "weighted": "mcquitty"}

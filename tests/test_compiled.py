@@ -9,6 +9,7 @@ import pytest
 from numba.core import caching
 
 from dmlab.methods.compiled import tolerate_read_only_cache
+from tests.loops import machine_code  # noqa: F401
 
 SOURCE = "from dmlab.methods.compiled import compiled\n\n@compiled\ndef double(x):\n    return 2 * x\n"
 

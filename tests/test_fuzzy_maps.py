@@ -9,6 +9,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from dmlab import FuzzyCMeans, InputError, KMeans, Kohonen, data
 from dmlab.methods.fuzzy import memberships
+from tests.loops import machine_code  # noqa: F401
 from tests.support import reference, reference_path
 
 IRIS = data.iris().select_dtypes("number").to_numpy()

@@ -19,6 +19,7 @@ from dmlab.methods.kmeans import nearest_centre
 from dmlab.methods.kmeans.clusters import BLOCK
 from dmlab.methods.shared import threads
 from dmlab.views import kmeans as show
+from tests.loops import machine_code  # noqa: F401
 from tests.support import ROOT, reference, reference_path, run
 
 START = [[8], [10], [11]]

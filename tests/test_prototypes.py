@@ -16,6 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from dmlab import DynamicClusters, InputError, KMedoids, KModes, KPrototypes, data, distances
 from dmlab.methods.dynamic_clusters import strong_forms
 from dmlab.views.prototypes import REGULARS, Outlier
+from tests.loops import machine_code  # noqa: F401
 from tests.support import reference, reference_path
 
 METHODS = ["pam", "fasterpam", "clarans"]

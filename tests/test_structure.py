@@ -16,6 +16,7 @@ from dmlab.methods.condorcet import condorcet_score, similarities
 from dmlab.methods.density import density
 from dmlab.methods.diana import departures
 from dmlab.views import structure as show
+from tests.loops import machine_code  # noqa: F401
 from tests.support import reference, reference_path
 from tests.test_cah import arrests, assert_same_heights_and_cuts, merges_of
 

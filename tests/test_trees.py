@@ -14,6 +14,7 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from dmlab import DecisionTree, InputError, data
 from dmlab.methods.trees import ALGORITHMS, cuts, entropy, gain, gini, pruning, split
+from tests.loops import machine_code  # noqa: F401
 from tests.support import reference, reference_path
 
 each_algorithm = pytest.mark.parametrize("algorithm", ALGORITHMS)

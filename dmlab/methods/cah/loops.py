@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import across, each, greater, how_many, lesser, one_by_one, summed, unrolled
 
 BOX = 64  # slots in a box
 UNKNOWN = -1  # in the place of a partner
@@ -40,10 +41,10 @@ class Merges(NamedTuple):
 @compiled(inline="always")
 def _least_squared_gaps(point: np.ndarray, low: np.ndarray, high: np.ndarray, gaps: np.ndarray) -> None:
     """Add to `gaps` the squared distance from a point to the nearest edge of each box."""
-    for column in range(len(point)):
-        x = point[column]
-        for box in range(len(gaps)):
-            gaps[box] += (x - min(max(x, low[column, box]), high[column, box])) ** 2
+    for column in each(len(point)):
+        x = across(point[column])
+        for box in each(len(gaps)):
+            gaps[box] += summed((x - lesser(greater(x, low[column, box]), high[column, box])) ** 2)
 
 
 @compiled(inline="always")
@@ -57,9 +58,9 @@ def _worth_a_look(
     best: float,
 ) -> bool:
     """Write in `squares` the squared distances to one box's clusters, and say whether a merge costs at most `best`."""
-    for place in range(BOX):
+    for place in each(BOX):
         squares[place] = 0.0
-    in_fours = len(point) // 4 * 4  # four columns at a time, to read and write `squares` less often
+    in_fours = unrolled(len(point), 4)  # four columns at a time, to read and write `squares` less often
     for column in range(0, in_fours, 4):
         x = point[column], point[column + 1], point[column + 2], point[column + 3]
         for place in range(BOX):
@@ -67,17 +68,17 @@ def _worth_a_look(
             for step in range(4):
                 total += (centres[box, column + step, place] - x[step]) ** 2
             squares[place] = total
-    for column in range(in_fours, len(point)):
-        value = point[column]
-        for place in range(BOX):
-            squares[place] += (centres[box, column, place] - value) ** 2
+    for column in each(in_fours, len(point)):
+        value = across(point[column])
+        for place in each(BOX):
+            squares[place] += summed((centres[box, column, place] - value) ** 2)
     low_enough = 0
-    for place in range(BOX):
-        low_enough += squares[place] <= best * (own + lightness[box, place])
+    for place in each(BOX):
+        low_enough += how_many(squares[place] <= best * (own + lightness[box, place]))
     return low_enough > 0
 
 
-@compiled(fastmath={"contract"})
+@compiled
 def find_partners(seekers: np.ndarray, boxes: Boxes, choices: Partners) -> None:
     """Store the cheapest partner of each seeker, and the price of that merge."""
     centres, lightness, lightest, low, high = boxes
@@ -85,7 +86,7 @@ def find_partners(seekers: np.ndarray, boxes: Boxes, choices: Partners) -> None:
     gaps, squares = np.zeros((len(seekers), len(centres))), np.empty(BOX)
     points = np.empty((len(seekers), len(low)))
     for i in range(len(seekers)):
-        for column in range(len(low)):
+        for column in each(len(low)):
             points[i, column] = centres[seekers[i] // BOX, column, seekers[i] % BOX]
         _least_squared_gaps(points[i], low, high, gaps[i])
         prices[seekers[i]], partners[seekers[i]] = np.inf, UNKNOWN
@@ -99,14 +100,16 @@ def find_partners(seekers: np.ndarray, boxes: Boxes, choices: Partners) -> None:
                 continue
             if not _worth_a_look(centres, lightness, points[i], own, box, squares, limit):
                 continue
-            for place in range(BOX):
-                other, cost, row = box * BOX + place, squares[place] / (own + lightness[box, place]), rows[seeker]
-                if cost > prices[seeker] or cost == np.inf or other == seeker:
-                    continue
-                # Ties go to the lowest XOR of the row numbers, which pairs 0 with 1 and 2 with 3. If equal rows all
-                # chose the lowest row, each round would merge only one pair.
-                if cost < prices[seeker] or row ^ rows[other] < row ^ rows[partners[seeker]]:
-                    prices[seeker], partners[seeker] = cost, other
+            for any_place in each(BOX):
+                is_close = squares[any_place] <= limit * (own + lightness[box, any_place])
+                for place in one_by_one(any_place, is_close):
+                    other, cost, row = box * BOX + place, squares[place] / (own + lightness[box, place]), rows[seeker]
+                    if cost > prices[seeker] or cost == np.inf or other == seeker:
+                        continue
+                    # Ties go to the lowest XOR of the row numbers, which pairs 0 with 1 and 2 with 3. If equal rows all
+                    # chose the lowest row, each round would merge only one pair.
+                    if cost < prices[seeker] or row ^ rows[other] < row ^ rows[partners[seeker]]:
+                        prices[seeker], partners[seeker] = cost, other
 
 
 @compiled

@@ -4,6 +4,7 @@ import numpy as np
 
 from dmlab.methods.compiled import REORDER, compiled
 from dmlab.methods.kmeans.clusters import BLOCK
+from dmlab.methods.lanes import each, greater, lesser, pick, summed
 from dmlab.methods.shared.threads import Map, blocks
 
 TILE = 128
@@ -48,40 +49,40 @@ def _sweep(X: np.ndarray, centres: np.ndarray, m: float, U: np.ndarray, totals: 
     for first in range(0, len(X), TILE):
         rows, old = X[first : first + TILE], U[first : first + TILE]
         size = len(rows)
-        for i in range(size):
+        for i in each(size):
             for column in range(p):
                 tile[column, i] = rows[i, column]
         ratios[:], nearest[:], total[:] = 0.0, np.inf, 0.0
         for j in range(k):
             for column in range(p):
                 centre = centres[j, column]
-                for i in range(size):
+                for i in each(size):
                     ratios[j, i] += (tile[column, i] - centre) ** 2
-            for i in range(size):
-                nearest[i] = min(nearest[i], ratios[j, i])
+            for i in each(size):
+                nearest[i] = lesser(nearest[i], ratios[j, i])
         for j in range(k):
             # Each squared distance becomes nearest / distance: at most 1, and defined even for a row on a centre.
-            for i in range(size):
-                ratios[j, i] = nearest[i] / ratios[j, i] if ratios[j, i] > nearest[i] else 1.0
+            for i in each(size):
+                ratios[j, i] = pick(ratios[j, i] > nearest[i], nearest[i] / ratios[j, i], 1.0)
             _raise(ratios[j], 1 / (m - 1), shares[j], size)
-            for i in range(size):
+            for i in each(size):
                 total[i] += shares[j, i]
-        for i in range(size):
+        for i in each(size):
             total[i] = 1 / total[i]
         _raise(total, m - 1, scale, size)
-        for i in range(size):
-            objective += nearest[i] * scale[i]
+        for i in each(size):
+            objective += summed(nearest[i] * scale[i])
         for j in range(k):
-            for i in range(size):
+            for i in each(size):
                 membership = shares[j, i] * total[i]
-                changes[i] = max(changes[i], abs(membership - old[i, j]))
+                changes[i] = greater(changes[i], abs(membership - old[i, j]))
                 old[i, j] = membership
                 weights[i] = membership * ratios[j, i] * scale[i]  # u^m, without another power
             totals[j, p] += weights[:size].sum()
             for column in range(p):
                 centre, pull = centres[j, column], 0.0
-                for i in range(size):
-                    pull += weights[i] * (tile[column, i] - centre)
+                for i in each(size):
+                    pull += summed(weights[i] * (tile[column, i] - centre))
                 totals[j, column] += pull
     return objective, changes.max()
 
@@ -90,8 +91,8 @@ def _sweep(X: np.ndarray, centres: np.ndarray, m: float, U: np.ndarray, totals: 
 def _raise(values: np.ndarray, exponent: float, powers: np.ndarray, size: int) -> None:
     """Raise the first `size` values to `exponent`. That is slow, so the exponent 1 of the usual m = 2 is a copy."""
     if exponent == 1:
-        for i in range(size):
+        for i in each(size):
             powers[i] = values[i]
     else:
-        for i in range(size):
+        for i in each(size):
             powers[i] = np.exp(exponent * np.log(values[i]))

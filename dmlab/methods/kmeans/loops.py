@@ -9,6 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import REORDER, compiled
+from dmlab.methods.lanes import (
+    WEIGHTLESS,
+    add_to,
+    each,
+    each_number,
+    greater,
+    how_many,
+    keep,
+    lesser,
+    one_by_one,
+    only,
+    pick,
+    unsigned,
+)
 
 # A row is skipped only if its bounds differ by this factor, so that rounding never hides a tie.
 MARGIN = 1 + 1e-9
@@ -27,30 +41,45 @@ class Rows(NamedTuple):
     bounds: np.ndarray  # see `doubtful_rows`
 
 
-@compiled(fastmath=REORDER)
+@compiled(**WEIGHTLESS)
+def squared_gap(X: np.ndarray, i: int, centres: np.ndarray, j: int, column: int) -> float:
+    gap = X[i, unsigned(column)] - centres[j, unsigned(column)]
+    return gap * gap
+
+
+@compiled(**WEIGHTLESS)
 def squared_distance(X: np.ndarray, i: int, centres: np.ndarray, j: int) -> float:
-    total = 0.0
-    for column in range(X.shape[1]):
-        total += (X[i, column] - centres[j, column]) ** 2
+    """Four sums are quicker than one. Their order is written out, so that a tie falls the same way everywhere."""
+    total, in_fours = 0.0, X.shape[1] // 4 * 4
+    if in_fours:
+        first = second = third = fourth = 0.0
+        for column in range(0, in_fours, 4):
+            first += squared_gap(X, i, centres, j, column)
+            second += squared_gap(X, i, centres, j, column + 1)
+            third += squared_gap(X, i, centres, j, column + 2)
+            fourth += squared_gap(X, i, centres, j, column + 3)
+        total = (first + third) + (second + fourth)
+    for column in range(in_fours, X.shape[1]):
+        total += squared_gap(X, i, centres, j, column)
     return total
 
 
-@compiled
+@compiled(**WEIGHTLESS)
 def two_nearest(X: np.ndarray, i: int, centres: np.ndarray) -> tuple[int, float, float]:
     """The centre nearest to row i (the lowest on a tie), its squared distance, and the runner-up's."""
     nearest, best, second = 0, np.inf, np.inf
     for j in range(len(centres)):
         distance = squared_distance(X, i, centres, j)
-        second = min(second, max(best, distance))
-        nearest, best = j if distance < best else nearest, min(best, distance)
+        second = lesser(second, greater(best, distance))
+        nearest, best = pick(distance < best, j, nearest), lesser(best, distance)
     return nearest, best, second
 
 
 @compiled
 def search_exactly(X: np.ndarray, rows: np.ndarray, centres: np.ndarray, found: np.ndarray, bounds: np.ndarray) -> None:
     """Find the nearest centre of the rows whose entry in `found` is still −1."""
-    for place in range(len(rows)):
-        if found[place] < 0:
+    for any_place in each(len(rows)):
+        for place in only(any_place, found[any_place] < 0):
             i = rows[place]
             found[place], best, second = two_nearest(X, i, centres)
             bounds[i, 0], bounds[i, 1] = np.sqrt(best), np.sqrt(second)
@@ -60,7 +89,7 @@ def search_exactly(X: np.ndarray, rows: np.ndarray, centres: np.ndarray, found: 
 def round_rows(X: np.ndarray, rows: np.ndarray, middle: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """These rows, measured from `middle` and rounded to single precision, and their squared lengths."""
     rounded, lengths = np.empty((len(rows), X.shape[1]), np.float32), np.empty(len(rows), np.float32)
-    for place in range(len(rows)):
+    for place in each(len(rows)):
         i, length = rows[place], np.float32(0)
         for column in range(X.shape[1]):
             value = np.float32(X[i, column] - middle[column])
@@ -78,17 +107,18 @@ def two_lowest(products: np.ndarray, centre_lengths: np.ndarray) -> tuple[np.nda
     """
     n = products.shape[1]
     nearest, best, second = np.empty(n, np.int32), np.empty(n, np.float32), np.empty(n, np.float32)
-    for i in range(n):
+    for i in each(n):
         nearest[i], best[i], second[i] = 0, np.inf, np.inf
     for j in range(len(products)):
         length = centre_lengths[j]
-        for i in range(n):
+        for i in each(n):
             score, leader, runner_up = length - (products[j, i] + products[j, i]), best[i], second[i]
             # The new runner-up is the median of these three. Written otherwise, it compiles to much slower code.
-            challenger = score if score < runner_up else runner_up
-            second[i] = leader if challenger < leader else challenger
-            best[i] = score if score < leader else leader
-            nearest[i] = max(nearest[i], np.int32(j if score < leader else 0))
+            challenger = pick(score < runner_up, score, runner_up)
+            second[i] = pick(challenger < leader, leader, challenger)
+            leads = score < leader
+            best[i] = pick(leads, score, leader)
+            nearest[i] = greater(nearest[i], np.int32(pick(leads, j, 0)))
     return nearest, best, second
 
 
@@ -107,12 +137,14 @@ def search_roughly(
     for start in range(0, len(rows), size):
         tile, lengths = round_rows(X, rows[start : start + size], middle)
         nearest, best, second = two_lowest(np.dot(rough_centres, tile.T), centre_lengths)
-        for place in range(len(tile)):
-            i, length = rows[start + place], np.float64(lengths[place])
+        for place in each_number(len(tile)):
+            length = np.float64(lengths[place])
             error = precision * (length + abs(length + second[place])) + 1e-30
             upper, lower = length + best[place] + error, length + second[place] - error
-            if 0 < upper < lower < 1e30:  # 1e-30 and 1e30 keep clear of underflow and overflow
-                found[start + place], bounds[i, 0], bounds[i, 1] = nearest[place], np.sqrt(upper), np.sqrt(lower)
+            # 1e-30 and 1e30 keep clear of underflow and overflow. `search_exactly` renews the others' bounds.
+            is_clear, i = (upper > 0) & (upper < lower) & (lower < 1e30), rows[start + place]
+            found[start + place] = pick(is_clear, nearest[place], -1)
+            bounds[i, 0], bounds[i, 1] = np.sqrt(upper), np.sqrt(lower)
 
 
 @compiled
@@ -129,7 +161,7 @@ def search(X: np.ndarray, rows: np.ndarray, centres: np.ndarray, middle: np.ndar
 def own_distances(X: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """The squared distance from each row to the centre that its label names."""
     distances = np.empty(len(X))
-    for i in range(len(X)):
+    for i in each(len(X)):
         distances[i] = squared_distance(X, i, centres, labels[i])
     return distances
 
@@ -137,23 +169,23 @@ def own_distances(X: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> np.
 @compiled
 def renew_odds(X: np.ndarray, weights: np.ndarray, newest: np.ndarray, nearest: np.ndarray, odds: np.ndarray) -> None:
     """k-means++: a row's odds are its weight times its squared distance to the nearest of the centres drawn so far."""
-    for i in range(len(X)):
-        nearest[i] = min(nearest[i], squared_distance(X, i, newest, 0))
+    for i in each(len(X)):
+        nearest[i] = lesser(nearest[i], squared_distance(X, i, newest, 0))
         odds[i] = weights[i] * nearest[i]
 
 
-@compiled
+@compiled(**WEIGHTLESS)
 def add_row(X: np.ndarray, i: int, weight: float, origin: np.ndarray, totals: np.ndarray, j: int) -> None:
     """Row j of `totals` holds cluster j's weighted sums (from `origin`), then its weight, then its count of rows."""
     for column in range(X.shape[1]):
-        totals[j, column] += weight * (X[i, column] - origin[column])
-    totals[j, -2] += weight
-    totals[j, -1] += np.sign(weight)
+        add_to(totals, j, column, weight * (X[i, column] - origin[column]))
+    add_to(totals, j, -2, weight)
+    add_to(totals, j, -1, pick(weight > 0, 1.0, pick(weight < 0, -1.0, 0.0)))
 
 
 @compiled
 def add_rows(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, origin: np.ndarray, totals: np.ndarray) -> None:
-    for i in range(len(X)):
+    for i in each(len(X)):
         add_row(X, i, weights[i], origin, totals, labels[i])
 
 
@@ -161,13 +193,13 @@ def add_rows(X: np.ndarray, weights: np.ndarray, labels: np.ndarray, origin: np.
 def drift_of(before: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """For each centre: how far it moved, the farthest that any other moved, and half the way to its neighbour."""
     drift = np.empty((len(centres), 3))
-    for j in range(len(centres)):
+    for j in each(len(centres)):
         drift[j, 0] = np.sqrt(squared_distance(centres, j, before, j))
-    for j in range(len(centres)):
+    for j in each_number(len(centres)):
         farthest, gap = 0.0, np.inf
         for other in range(len(centres)):
-            if other != j:
-                farthest, gap = max(farthest, drift[other, 0]), min(gap, squared_distance(centres, j, centres, other))
+            farthest = pick(other == j, farthest, greater(farthest, drift[other, 0]))
+            gap = pick(other == j, gap, lesser(gap, squared_distance(centres, j, centres, other)))
         drift[j, 1], drift[j, 2] = farthest, np.sqrt(gap) / 2
     return drift
 
@@ -179,12 +211,11 @@ def doubtful_rows(labels: np.ndarray, bounds: np.ndarray, drift: np.ndarray) -> 
     bounds[i] holds at least the distance from row i to its own centre, and at most the distance to any other.
     """
     rows, count = np.empty(len(labels), np.int64), 0
-    for i in range(len(labels)):
-        j = np.uint64(labels[i])  # unsigned, so that Numba does not test for a negative index
+    for i in each_number(len(labels)):
+        j = unsigned(labels[i])
         upper, lower = bounds[i, 0] + drift[j, 0], bounds[i, 1] - drift[j, 1]
         bounds[i, 0], bounds[i, 1] = upper, lower
-        rows[count] = i  # kept only if `count` then rises, which is quicker than an `if`
-        count += (upper * MARGIN >= lower) & (upper * MARGIN >= drift[j, 2])
+        count = keep(rows, count, i, (upper * MARGIN >= lower) & (upper * MARGIN >= drift[j, 2]))
     return rows[:count]
 
 
@@ -194,17 +225,23 @@ def assign(
 ) -> int:
     """Give each row to its nearest centre, add to `changes` what that does to the totals, and count the moves."""
     X, weights, labels, bounds = block
-    rows = np.arange(len(X)) if labels[0] < 0 else doubtful_rows(labels, bounds, drift)
+    is_first_pass = labels[0] < 0
+    rows = np.arange(len(X)) if is_first_pass else doubtful_rows(labels, bounds, drift)
     nearest, moved = search(X, rows, centres, middle, bounds), 0
-    for place in range(len(rows)):
-        i = rows[place]
-        old, new = labels[i], nearest[place]
-        if new != old:
+    if is_first_pass:
+        for i in each(len(X)):
+            labels[i] = nearest[i]
+            moved += how_many(weights[i] > 0)
+        add_rows(X, weights, labels, origin, changes)
+        return moved
+    for any_place in each(len(rows)):
+        for place in one_by_one(any_place, nearest[any_place] != labels[rows[any_place]]):
+            i = rows[place]
+            old, new = labels[i], nearest[place]
             labels[i] = new
             moved += weights[i] > 0
             add_row(X, i, weights[i], origin, changes, new)
-            if old >= 0:
-                add_row(X, i, -weights[i], origin, changes, old)
+            add_row(X, i, -weights[i], origin, changes, old)
     return moved
 
 

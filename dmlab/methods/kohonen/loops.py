@@ -3,9 +3,12 @@
 The prototypes are held as `planes[column, unit]`, so that the processor treats several units at once.
 """
 
+import math
+
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import across, each, each_number, each_row, summed
 
 WORK_PER_CALL = 10**8  # a fraction of a second, after which Python can answer Ctrl-C
 
@@ -22,10 +25,10 @@ def rows_per_call(planes: np.ndarray) -> int:
 def measure(X: np.ndarray, i: int, planes: np.ndarray, squares: np.ndarray) -> None:
     """Write in `squares` the squared distance from row i to each unit."""
     squares[:] = 0
-    for column in range(len(planes)):
-        value = X[i, column]
-        for unit in range(len(squares)):
-            squares[unit] += (value - planes[column, unit]) ** 2
+    for column in each(len(planes)):
+        value = across(X[i, column])
+        for unit in each(len(squares)):
+            squares[unit] += summed((value - planes[column, unit]) ** 2)
 
 
 @compiled
@@ -44,10 +47,10 @@ def neighbourhood(winner: int, rate: float, radius: float, bell: np.ndarray, pul
     top, left = divmod(winner, width)
     for gap in range(len(bell)):  # a Gaussian on the grid is the product of one for each direction
         spread = gap / radius
-        bell[gap] = np.exp(-spread * spread / 2) if spread < 12 else 0.0  # processors are slow on tinier numbers
-    for row in range(height):
+        bell[gap] = math.exp(-spread * spread / 2) if spread < 12 else 0.0  # processors are slow on tinier numbers
+    for row in each_row(height):
         pull = rate * bell[abs(row - top)]
-        for place in range(width):
+        for place in each_number(width):
             pulls[row, place] = pull * bell[abs(place - left)]
 
 
@@ -57,12 +60,12 @@ def pull_units(
 ) -> None:
     """Move each unit the share `pulls` of the way to row i. The same sweep does `measure` for the `following` row."""
     squares[:] = 0
-    for column in range(len(planes)):
-        value, next_value = X[i, column], X[following, column]
-        for unit in range(len(squares)):
+    for column in each(len(planes)):
+        value, next_value = across(X[i, column]), across(X[following, column])
+        for unit in each(len(squares)):
             moved = planes[column, unit] + pulls[unit] * (value - planes[column, unit])
             planes[column, unit] = moved
-            squares[unit] += (next_value - moved) ** 2
+            squares[unit] += summed((next_value - moved) ** 2)
 
 
 @compiled

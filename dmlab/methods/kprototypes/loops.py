@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import each, pick
 
 
 class Coded(NamedTuple):
@@ -33,7 +34,7 @@ def dissimilarity(
     squares, mismatches = 0.0, 0
     for column in range(numbers.shape[1]):
         gap = numbers[i, column] - means[j, column]
-        squares += gap * gap if gap == gap else 0.0  # only NaN differs from itself
+        squares += pick(gap == gap, gap * gap, 0.0)  # only NaN differs from itself
     for column in range(codes.shape[1]):
         mismatches += (codes[i, column] != modes[j, column]) & (codes[i, column] >= 0)
     return squares + gamma * mismatches
@@ -43,7 +44,7 @@ def dissimilarity(
 def dissimilarities(rows: Coded, prototypes: Coded, gamma: float) -> np.ndarray:
     (numbers, codes), (means, modes) = rows, prototypes
     table = np.empty((len(codes), len(modes)))
-    for i in range(len(codes)):
+    for i in each(len(codes)):
         for j in range(len(modes)):
             table[i, j] = dissimilarity(numbers, codes, i, means, modes, j, gamma)
     return table
@@ -54,7 +55,7 @@ def own_costs(rows: Coded, prototypes: Coded, gamma: float, labels: np.ndarray) 
     """From each row to the prototype that its label names."""
     (numbers, codes), (means, modes) = rows, prototypes
     costs = np.empty(len(codes))
-    for i in range(len(codes)):
+    for i in each(len(codes)):
         costs[i] = dissimilarity(numbers, codes, i, means, modes, labels[i], gamma)
     return costs
 

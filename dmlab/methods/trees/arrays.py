@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import WEIGHTLESS, how_many, pick, whole
 
 # A node tests `column`, and its children are the `branches` nodes from `first` on. A leaf has no branches.
 # A test on numbers has a threshold. On categories, the threshold is NaN, and the branch is the category's code, or
@@ -51,14 +52,18 @@ def _reachable(nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return kept[:found], parents[:found], depths[:found]
 
 
-@compiled(inline="always")
+@compiled(**WEIGHTLESS)
 def branch_of(node: np.ndarray, value: float, routes: np.ndarray) -> int:
     """The branch that a value takes; -1 if it is missing."""
-    if np.isnan(value):
-        return -1
-    if not np.isnan(node["threshold"]):
-        return np.int64(value > node["threshold"])  # type: ignore[return-value]
-    return int(value) if node["route"] < 0 else routes[node["route"] + int(value)]
+    threshold, route = node["threshold"], node["route"]
+    is_gap, is_category = value != value, threshold != threshold  # only NaN differs from itself
+    if not how_many(is_gap | is_category):
+        return whole(value > threshold)
+    branch = whole(pick(is_gap, -1.0, pick(is_category, value, 1.0 * (value > threshold))))
+    is_routed = is_category & (route >= 0) & (branch >= 0)
+    if how_many(is_routed):
+        return pick(is_routed, whole(routes[pick(is_routed, route + branch, 0)]), branch)
+    return branch
 
 
 @compiled(inline="always")

@@ -3,6 +3,7 @@
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import each, each_number, how_many, keep, pick, unsigned
 from dmlab.methods.shared.threads import blocks, threads
 from dmlab.methods.trees.arrays import Tree, branch_of
 
@@ -31,24 +32,23 @@ def _descend(X: np.ndarray, nodes: np.ndarray, routes: np.ndarray, ends: np.ndar
     """Move each row from the root to its leaf in `ends`, or to -1 if it cannot answer a test.
 
     Rows go down in groups, one level at a time, so that the processor has several nodes to fetch at once.
-    Indices are unsigned, so that Numba does not test for negative ones.
     """
     moving = np.empty(256, np.uint64)
     for start in range(0, len(X) if nodes[0]["branches"] else 0, len(moving)):
         count = min(len(moving), len(X) - start)
-        for place in range(count):
+        for place in each_number(count):
             moving[place] = start + place
         while count:
             group, count = count, 0
-            for place in range(group):
+            for place in each(group):
                 i = moving[place]
-                node = nodes[np.uint64(ends[i])]
-                branch = branch_of(node, X[i, np.uint64(node["column"])], routes)
-                if branch < 0:
-                    ends[i] = -1
-                    continue
-                ends[i], moving[np.uint64(count)] = node["first"] + branch, i
-                count += nodes[np.uint64(ends[i])]["branches"] > 0
+                node = nodes[unsigned(ends[i])]
+                branch = branch_of(node, X[i, unsigned(node["column"])], routes)
+                ends[i] = end = node["first"] + branch
+                goes_on = nodes[unsigned(end)]["branches"] > 0
+                if how_many(branch < 0):
+                    ends[i], goes_on = pick(branch < 0, -1, end), goes_on & (branch >= 0)
+                count = keep(moving, count, i, goes_on)
 
 
 @compiled

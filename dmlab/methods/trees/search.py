@@ -4,11 +4,13 @@ The "mixture" of some rows is their weight times their impurity. A test's gain i
 its branches, over the node's weight. `gains.py` has the same arithmetic in its textbook form.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import unsigned
 from dmlab.methods.trees.arrays import TINY, total
 from dmlab.methods.trees.settings import C45, CART, Settings
 from dmlab.methods.trees.sorted_rows import Column, SortedRows
@@ -47,7 +49,7 @@ def best_tests(
         for label in range(len(known)):
             known[label] = counts[label]
         stop = end
-        while stop > start and np.isnan(values[j, stop - 1]):  # leave out the rows with a gap
+        while stop > start and math.isnan(values[j, stop - 1]):  # leave out the rows with a gap
             stop -= 1
             known[labels[slots[j, stop]]] -= weights[slots[j, stop]]
 
@@ -72,9 +74,9 @@ def best_tests(
 @compiled(inline="always")
 def x_log_x(x: float, logs: np.ndarray) -> float:
     """x log₂ x. Most weights are whole numbers, for which it is looked up in `logs`."""
-    whole = np.int64(min(max(x, 0.0), len(logs) - 1.0))  # processors convert to signed integers faster
+    whole = int(min(max(x, 0.0), len(logs) - 1.0))  # processors convert to signed integers faster
     if whole == x:
-        return logs[np.uint64(whole)]
+        return logs[unsigned(whole)]
     return x * np.log2(x) if x > 0 else 0.0
 
 
@@ -192,7 +194,7 @@ def group_categories(column: Column, scratch: Scratch, settings: Settings, route
     """Write in `route` each category's branch in CART's best test. Those that the node lacks join the heavier one."""
     (values, slots, labels, weights), (known, _below, table, codes, sides, logs) = column, scratch
     stop = len(values)
-    while np.isnan(values[stop - 1]):
+    while math.isnan(values[stop - 1]):
         stop -= 1
     found, balance = count_categories(Column(values[:stop], slots, labels, weights), table, codes), 0.0
     known[:] = 0

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
+from dmlab.methods.lanes import unsigned
 from dmlab.methods.shared.threads import threads
 from dmlab.methods.trees.arrays import Examples, branch_of, total
 
@@ -113,13 +114,13 @@ def deal(rows: SortedRows, division: Division, starts: np.ndarray) -> None:
             column[end : starts[-1]] = column[start]
             continue
         for i in range(len(moves)):
-            old_values[i], old_slots[i] = column[np.uint64(start + i)], places[np.uint64(start + i)]
+            old_values[i], old_slots[i] = column[unsigned(start + i)], places[unsigned(start + i)]
         for child in range(len(shares)):
             ends[child] = starts[child]
         for i in range(len(moves)):
             branch, rank = moves[old_slots[i], 0], moves[old_slots[i], 1]
             if branch >= 0:
-                place = np.uint64(ends[branch])  # unsigned, so that Numba does not test for a negative index
+                place = unsigned(ends[branch])
                 column[place], places[place] = old_values[i], rank
                 ends[branch] += 1
                 continue
