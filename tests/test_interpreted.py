@@ -101,7 +101,8 @@ def test_every_method_gives_the_same_result_either_way(tmp_path):
 
 
 @pytest.mark.parametrize("chapter", one_by_default([name for name in CHAPTERS if name not in HEAVY], "05_cah"))
-def test_a_chapter_compiles_nothing(chapter, tmp_path):
+def test_a_chapter_runs_whole_without_the_compiler(chapter, tmp_path):
+    """No input is large enough to wait for it, and the model answers pass their checks as plain Python."""
     notebook = answered(chapter)
     notebook.cells.insert(0, new_code_cell(f"{COUNT_COMPILATIONS}\n{ENDLESS_PATIENCE}"))
     notebook.cells.append(new_code_cell("print(compilations)"))

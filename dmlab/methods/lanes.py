@@ -74,7 +74,7 @@ def add_to(table: np.ndarray, row: int, column: int, term: float) -> None:
 
 
 @_word
-def whole(value: float) -> int:
+def whole(value: Any) -> int:
     return int(value)
 
 
