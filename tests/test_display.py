@@ -1,9 +1,15 @@
 """The writing of numbers, boards and pictures."""
 
+from itertools import combinations
+from xml.etree.ElementTree import fromstring
+
 import numpy as np
 import pytest
+from matplotlib.text import Text
 
 from dmlab.kit.display.board import Board
+from dmlab.kit.display.labels import name_points
+from dmlab.kit.display.theme import new_figure
 from dmlab.kit.display.writing import equals, exact, listed, table, with_decimals, written
 from dmlab.locale import _, speaking
 
@@ -48,3 +54,27 @@ def test_a_french_message_changes_quantities_and_leaves_code_and_names():
         message = _("{x:.2f} `eps={x:g}` {share:.1%} {name} {label} {x!r} {x:g}")
         text = message.format(x=0.5, share=np.float32(0.25), name="v1.2", label=1.5)
     assert text.split() == ["0,50", "`eps=0.5`", "25,0", "%", "v1.2", "1.5", "0.5", "0,5"]
+
+
+def test_a_screen_reader_gets_headers_and_hears_which_cell_is_picked_out():
+    html = Board().table(["", "a", "b"], [["first", 1, 2]], [(0, 2)])._repr_html_()
+    cells = [(cell.tag, cell.get("scope"), "".join(cell.itertext())) for row in fromstring(html)[0] for cell in row]
+    assert cells[:3] == [("td", None, ""), ("th", "col", "a"), ("th", "col", "b")]
+    assert cells[3:] == [("th", "row", "first"), ("td", None, "1"), ("td", None, "2 (picked out)")]
+
+
+def test_crowded_names_cover_nothing_and_each_belongs_plainly_to_its_point():
+    points = np.vstack([np.random.RandomState(0).normal(size=(30, 2)), [[0, 0], [0, 0]]])
+    figure = new_figure(4)
+    axes = figure.subplots()
+    axes.plot(*points.T, "o")
+    name_points(axes, points, [f"n{row}" for row in range(len(points))])
+    figure.canvas.draw()
+    spots = axes.transData.transform(points)
+    boxes = {int(text.get_text()[1:]): (Text.get_window_extent(text), text.arrow_patch) for text in axes.texts}
+    assert len(boxes) == len(points)
+    assert not any(one.overlaps(other) for (one, _a), (other, _b) in combinations(boxes.values(), 2))
+    for row, (box, line) in boxes.items():
+        gaps = np.linalg.norm(spots - np.clip(spots, box.p0, box.p1), axis=1)
+        assert gaps.min() > 4
+        assert line or gaps[row] < np.delete(gaps, row).min()

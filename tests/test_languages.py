@@ -104,7 +104,7 @@ def test_plurals_follow_the_language(language, expected):
 
 @pytest.mark.parametrize(
     ("language", "expected"),
-    [("en", ["1 year", "1 day", "1.5 days", "2 days"]), ("fr", ["1 an", "1 jour", "1.5 jour", "2 jours"])],
+    [("en", ["1 year", "1 day", "1.5 days", "2 days"]), ("fr", ["1 an", "1 jour", "1,5 jour", "2 jours"])],
 )
 def test_a_rounded_count_takes_the_form_of_what_is_shown(language, expected):
     with speaking(language):

@@ -33,3 +33,27 @@ def test_text_is_readable(name, algorithm):
     assert figure.get_figheight() < 9
     assert all(figure.bbox.contains(*box.p0) and figure.bbox.contains(*box.p1) for box in boxes)
     assert not any(first.overlaps(second) for first, second in combinations(boxes, 2))
+
+
+def test_the_description_gives_every_branch():
+    days = data.weather()
+    described = tree(DecisionTree("id3").fit(days.drop(columns="play"), days["play"])).description
+    assert described.partition(": ")[2].split("; ") == [
+        "(1) outlook = “sunny”",
+        "(1-1) humidity = “high” → no",
+        "(1-2) humidity = “normal” → yes",
+        "(2) outlook = “overcast” → yes",
+        "(3) outlook = “rainy”",
+        "(3-1) windy = “yes” → no",
+        "(3-2) windy = “no” → yes",
+    ]
+
+
+def test_an_outline_gives_each_category_whole_and_apart():
+    loans = data.credit()
+    model = DecisionTree("cart", prune=False, max_depth=4).fit(loans.drop(columns="risk"), loans["risk"])
+    texts = [" ".join(text.get_text().split()) for text in tree(model).figure(dpi=100).axes[0].texts]
+    sets = [node.condition.values for node in model.nodes_[1:] if node.condition.values]
+    assert max(map(len, sets)) > 3
+    for values in sets:
+        assert any(" or ".join(f"“{value}”" for value in values) in text for text in texts)

@@ -13,9 +13,10 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.page import render
 from dmlab.kit.display.theme import colour
 from dmlab.kit.display.wording import as_written, number, percent, score
+from dmlab.kit.display.writing import in_turn
 from dmlab.locale import _
 from dmlab.views import interpretation as show
-from dmlab.views.trees import tree
+from dmlab.views.tree_drawing import as_text, tree
 
 WELL_SEPARATED, OVERLAPPING = 0.45, 0.25  # silhouettes
 STABLE, DOUBTFUL = 0.85, 0.6  # Jaccard indices
@@ -71,7 +72,7 @@ def _weights(result: Findings) -> list[list[str]]:
     for cluster, weights in result.regression.weights.items() if result.regression else ():
         largest = weights[weights.abs().nlargest(6).index]
         sides = largest[largest > 0], largest[largest < 0]
-        texts = ["; ".join(f"{name} ({number(value, 1)})" for name, value in side.items()) or "–" for side in sides]
+        texts = [in_turn(f"{name} ({number(value, 1)})" for name, value in side.items()) or "–" for side in sides]
         rows.append([str(cluster), *texts])
     return rows
 
@@ -159,6 +160,7 @@ def page(result: Findings, title: str) -> str:
         verdict=verdict(result),
         clusters=clusters,
         figures=figures,
+        tree_text=as_text(result.tree),
         fidelity=_fidelity(result),
         regression=_regression(result),
         weights=_weights(result),

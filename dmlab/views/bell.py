@@ -14,8 +14,8 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.kit.display.writing import braces
-from dmlab.locale import N_, _, ngettext
+from dmlab.kit.display.writing import braces, in_turn
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.bell import bell, bell_triangle, dobinski_terms, partitions, stirling
 from dmlab.methods.shared.validation import whole_number
 
@@ -46,9 +46,11 @@ def _draw(axes: Axes, found: Sequence[Partition], places: np.ndarray, size: floa
         path = np.vstack(loops).T
         axes.plot(*path, color=theme.colour(j), linewidth=0.5 * size, alpha=0.6, solid_capstyle="round", zorder=2)
         axes.plot(*path, "o", color=theme.colour(j), markersize=size, markeredgewidth=0, zorder=3)
-    for place in places if letters else ():
+    for blocks, place in zip(found, places, strict=True) if letters else ():
+        dark = _name(blocks[:1])  # only the first colour is dark enough for white letters
         for letter, (x, y) in zip(ascii_lowercase, place + corners, strict=False):
-            axes.text(x, y, letter, color="white", weight="bold", size=0.7 * size, ha="center", va="center")
+            ink = "white" if letter in dark else theme.INK
+            axes.text(x, y, letter, color=ink, weight="bold", size=0.7 * size, ha="center", va="center")
 
 
 def _blank(axes: Axes, columns: float, rows: float) -> None:
@@ -57,7 +59,13 @@ def _blank(axes: Axes, columns: float, rows: float) -> None:
     axes.set_axis_off()
 
 
-@picture(N_("three ways of grouping the customers a, b, c and d"), height=1.7)
+@picture(
+    N_(
+        "three ways of grouping the customers a, b, c and d: a with b, and c with d; a alone, and the other three "
+        "together; a with c, while b and d are each alone"
+    ),
+    height=1.7,
+)
 def three_ways(figure: Figure) -> None:
     found = [[[0, 1], [2, 3]], [[0], [1, 2, 3]], [[0, 2], [1], [3]]]
     for axes, partition in zip(figure.subplots(1, 3), found, strict=True):
@@ -67,7 +75,13 @@ def three_ways(figure: Figure) -> None:
         axes.set_title(_name(partition), loc="center")
 
 
-@picture(N_("the fifteen partitions of four objects, by number of blocks"), height=3.9)
+@picture(
+    N_(
+        "the partitions of a, b, c and d, in a row for each number of blocks. One block: abcd. Two: abc|d, abd|c, "
+        "ab|cd, acd|b, ac|bd, ad|bc, a|bcd. Three: ab|c|d, ac|b|d, a|bc|d, ad|b|c, a|bd|c, a|b|cd. Four: a|b|c|d"
+    ),
+    height=3.9,
+)
 def all_of_four(figure: Figure) -> None:
     axes = figure.subplots()
     _blank(axes, 7, 4.1)
@@ -84,7 +98,10 @@ def all_of_four(figure: Figure) -> None:
 class Browser(Explorer):
     """Every partition of a few objects into k blocks, one of them enlarged."""
 
-    description = N_("the partitions of a few objects, drawn one by one")
+    description = N_(
+        "a gallery of all the partitions of n objects into k blocks, where bands join the objects of a block, with "
+        "the chosen partition framed and enlarged"
+    )
     scene_controls = ("n", "k")
     stepper = "number"
 
@@ -144,13 +161,23 @@ def triangle(rows: int) -> Board:
     """Bell's triangle, with the additions of its last row."""
     table = bell_triangle(whole_number("rows", rows, 2))
     body = [[str(len(row)), *map(str, row), *[""] * (rows - len(row))] for row in table]
-    board = Board().table([_("row"), *[""] * rows], body, marked={(i, i + 1) for i in range(rows)})
+    board = Board().table(
+        [_("row"), *(_("place {j}").format(j=j + 1) for j in range(rows))],
+        body,
+        marked={(i, i + 1) for i in range(rows)},
+    )
     above, row = table[-2:]
-    sums = ";  ".join(f"{left} + {up} = {left + up}" for left, up in zip(row, above, strict=False))
+    sums = in_turn(f"{left} + {up} = {left + up}" for left, up in zip(row, above, strict=False))
     return board.line(_("Row {n} starts with {first}, then: {sums}.").format(n=rows, first=row[0], sums=sums))
 
 
-@picture(N_("the terms of Dobiński's series, and its partial sums rising to the Bell number"), height=2.6)
+@picture(
+    N_(
+        "bars for the terms of Dobiński's series, which rise to a peak and then die away, beside the curve of its "
+        "partial sums, which levels off at the Bell number"
+    ),
+    height=2.6,
+)
 def series(figure: Figure, n: int, last: int = 12) -> None:
     terms = dobinski_terms(n, last)
     bars, sums = figure.subplots(1, 2, sharex=True)
@@ -162,11 +189,17 @@ def series(figure: Figure, n: int, last: int = 12) -> None:
     sums.set(title=_("Sum up to m, divided by e"), xlabel="m")
 
 
-@picture(N_("the scores of all the partitions, from the best to the worst"), height=2.6)
+@picture(
+    N_(
+        "the scores of all the partitions, sorted into a rising curve: only a few come close to the best, which an "
+        "arrow points out"
+    ),
+    height=2.6,
+)
 def ranking(figure: Figure, scores: Sequence[float], best: Sequence[Sequence[float]]) -> None:
     axes = figure.subplots()
     axes.plot(np.arange(len(scores)) + 1, np.sort(scores), "o", markersize=2.5)
-    label = f"{'  '.join(map(braces, best))}:  W = {min(scores):.2f}"
+    label = f"{'  '.join(map(braces, best))}  (W = {numeral(min(scores), '.2f')})"
     arrow = {"arrowstyle": "->", "color": theme.INK}
     axes.annotate(label, (1, min(scores)), xytext=(70, 8), textcoords="offset points", arrowprops=arrow)
     axes.set(xlabel=_("partitions, from the best to the worst"), ylabel=_("score W"), ylim=(0, None))
@@ -174,8 +207,8 @@ def ranking(figure: Figure, scores: Sequence[float], best: Sequence[Sequence[flo
 
 def _large(number: float) -> str:
     if number < 10**6:
-        return f"{float(f'{number:.3g}'):g}" if isinstance(number, float) else str(number)
-    digits, exponent = f"{number:.1e}".split("e")
+        return numeral(float(f"{number:.3g}")) if isinstance(number, float) else str(number)
+    digits, exponent = numeral(number, ".1e").split("e")
     return f"{digits} × 10" + str(int(exponent)).translate(str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹"))
 
 
@@ -200,7 +233,10 @@ def _count(n: int, k: int) -> int:
 class Growth(Explorer):
     """How long it takes to score every partition."""
 
-    description = N_("the time that an exhaustive search takes, against the number of objects")
+    description = N_(
+        "a rising curve of the time that an exhaustive search takes against the number of objects, on a logarithmic "
+        "scale marked from a second to the age of the universe, with a dot at the chosen number"
+    )
     sizes = range(4, 61)
 
     def make_controls(self) -> dict[str, Any]:
@@ -237,6 +273,7 @@ class Growth(Explorer):
         text = ngettext(
             "{symbol} = {count} partition. Time: {time}.", "{symbol} = {count} partitions. Time: {time}.", count
         )
-        return text.format(
+        caption = text.format(
             symbol=f"S({n}, {k})" if k else f"B({n})", count=_large(count), time=_duration(count / 10**speed)
         )
+        return caption if shape == "o" else caption + " " + _("That is off the scale, as the arrow shows.")

@@ -15,9 +15,10 @@ from dmlab.data.hierarchies import shops as shop_table
 from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
+from dmlab.kit.display.labels import name_points
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import braces, exact, with_decimals
-from dmlab.locale import N_, _, ngettext
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.cah import CAH, cluster_gaps
 from dmlab.methods.shared.hierarchy import top_nodes
 from dmlab.problems.notation import stages
@@ -36,17 +37,29 @@ def _streets(axes: Axes, shops: pd.DataFrame) -> None:
     axes.set(xlabel=_("blocks east"), ylabel=_("blocks north"))
     axes.grid(color=theme.FAINT)
     for name, place in zip(shops.index, shops.to_numpy(), strict=True):
-        axes.annotate(name, place, xytext=(5, 6), textcoords="offset points", size=12, weight="bold")
+        axes.annotate(name, place, xytext=(7, 7), textcoords="offset points", size=12, weight="bold")
 
 
-@picture(N_("five shops on a grid of streets"), height=2.5)
+@picture(
+    N_(
+        "five shops on a grid of streets: a, b, c and d climb from the south-west to the north-east, and e stands "
+        "apart in the south-east"
+    ),
+    height=2.5,
+)
 def town(figure: Figure, shops: pd.DataFrame) -> None:
     axes = figure.subplots()
     _streets(axes, shops)
     theme.draw_points(axes, shops.to_numpy(), np.zeros(len(shops), dtype=int), size=11)
 
 
-@picture(N_("the pairs of points that single, complete and average linkage measure"), height=1.9)
+@picture(
+    N_(
+        "two clusters of three points, three times: single linkage joins their nearest pair, complete linkage their "
+        "farthest pair, and average linkage all nine pairs"
+    ),
+    height=1.9,
+)
 def linkages(figure: Figure) -> None:
     points = np.array([[0, 1], [1.2, 2.6], [2, 0.6], [4.6, 1.2], [6.2, 2.8], [6.4, 0.2]])
     pairs = np.array([[a, b] for a in points[:3] for b in points[3:]])
@@ -101,17 +114,29 @@ def worked_ward(X: Any) -> Board:
     return Board().table([_("merge"), _("calculation"), _("cost Δ"), _("W so far")], rows, marked={(len(rows) - 1, 3)})
 
 
-@picture(N_("the costs of the last merges of Ward's hierarchy"), height=2.4)
+@picture(
+    N_(
+        "a bar chart of what each of Ward's last merges adds to the within sum of squares: the bars grow from left to "
+        "right, up to the merge that leaves one cluster"
+    ),
+    height=2.4,
+)
 def costs(figure: Figure, model: CAH, last: int = 8) -> None:
     """What each of the last merges adds to the within sum of squares."""
     axes, values = figure.subplots(), model.costs_[-last:]
     bars = axes.bar([f"{k + 1} → {k}" for k in range(len(values), 0, -1)], values)
-    axes.bar_label(bars, [f"{value:.3g}" for value in values], padding=2)
+    axes.bar_label(bars, [numeral(value, ".3g") for value in values], padding=2)
     axes.set(xlabel=_("number of clusters, before and after the merge"), ylabel=_("cost Δ"))
     axes.margins(y=0.15)
 
 
-@picture(N_("two moons, and two round groups joined by a bridge"), height=2.7)
+@picture(
+    N_(
+        "two sets of points. A: two interlocking moons, with an empty gap between them. B: two round groups, joined "
+        "by a thin unbroken bridge of points"
+    ),
+    height=2.7,
+)
 def two_tests(figure: Figure) -> None:
     for axes, letter, name in zip(figure.subplots(1, 2), "AB", ("moons", "bridge"), strict=True):
         theme.draw_points(axes, data.shapes(name)[0], size=4.5)
@@ -151,7 +176,10 @@ def _lasting_colours(model: CAH, made: np.ndarray) -> np.ndarray:
 class Merges(Explorer):
     """One merge at a time, beside the growing dendrogram."""
 
-    description = N_("the merges one by one, beside the growing dendrogram")
+    description = N_(
+        "points named by letters and marked by cluster, with rings around those of the latest merge, beside a "
+        "dendrogram that gains a branch at each merge"
+    )
     scene_controls = ("points", "linkage")
     stepper = "step"
     ROWS = 22  # enough for single linkage to follow a band, and few enough to be named by letters
@@ -169,14 +197,14 @@ class Merges(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, CAH, Axes, Tree]:
         X, model = _fitted(values["points"], self.ROWS, values["linkage"])
-        cloud, branches = figure.subplots(1, 2)
+        cloud, branches = figure.subplots(1, 2, width_ratios=[4, 3])
+        tree = Tree(branches, model, ascii_lowercase[: len(X)])
         if values["points"] == "shops":
             _streets(cloud, shop_table())
         else:
             bare_plane(cloud)
-            for name, place in zip(ascii_lowercase, X, strict=False):
-                cloud.annotate(name, place, xytext=(0, 7), textcoords="offset points", size=8, ha="center")
-        return X, model, cloud, Tree(branches, model, ascii_lowercase[: len(X)])
+            name_points(cloud, X, ascii_lowercase[: len(X)], radius=5.5, size=9)
+        return X, model, cloud, tree
 
     def frame(self, scene: tuple[np.ndarray, CAH, Axes, Tree], /, **values: Any) -> str:
         (X, model, cloud, tree), step = scene, values["step"]
@@ -208,7 +236,10 @@ def sizes_text(labels: np.ndarray, most: int = 8) -> str:
 class Cut(Explorer):
     """A line across the dendrogram, and the clusters that it leaves."""
 
-    description = N_("a cut that slides along the dendrogram, beside the clusters that it makes")
+    description = N_(
+        "a dendrogram crossed by a dashed line at the chosen height, beside a scatter plot in which each branch below "
+        "the line is a cluster"
+    )
     scene_controls = ("points", "linkage")
 
     def make_controls(self) -> dict[str, Any]:
@@ -240,7 +271,9 @@ class Cut(Explorer):
 class Linkages(Explorer):
     """Four linkages on the same points."""
 
-    description = N_("the clusters of four linkages on the same points")
+    description = N_(
+        "four scatter plots of the same points, marked by the clusters of single, complete, average and Ward's linkage"
+    )
     height = 4.6
 
     def make_controls(self) -> dict[str, Any]:

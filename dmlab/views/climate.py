@@ -14,8 +14,10 @@ from dmlab import data
 from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.labels import name_points
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _, ngettext
+from dmlab.kit.display.writing import listed
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.climate import PEAK_MM, STUDY_RULES, WET_MM, Study, features, seasons, study, study_groups
 from dmlab.methods.shared.matching import renumbered
 from dmlab.methods.trees import DecisionTree
@@ -45,7 +47,13 @@ def _calendar(axes: Axes) -> None:
     axes.set_xticks(list(MONTHS), [_(name) for name in MONTHS.values()])
 
 
-@picture(N_("the daily rain of thirty seasons, one row per year"), height=3.9)
+@picture(
+    N_(
+        "a grid of daily rain, with a row per year and a column per day from April to July, darker for more rain: the "
+        "dark days are scattered, with no pattern that the years share"
+    ),
+    height=3.9,
+)
 def all_seasons(figure: Figure, rain: pd.DataFrame) -> None:
     axes = figure.subplots()
     mesh = axes.pcolormesh(rain.columns, rain.index, rain.to_numpy(), cmap="Blues", vmin=0, vmax=25)
@@ -62,22 +70,25 @@ def worked(days: Any) -> Board:
     board = Board().table(
         [_("day"), *(str(day + 1) for day in range(len(days)))],
         [
-            [_("rain (mm)"), *(f"{mm:g}" for mm in days)],
-            [_("above {mm} mm").format(mm=PEAK_MM), *(f"{mm:g}" for mm in each["heavy"])],
+            [_("rain (mm)"), *(numeral(mm) for mm in days)],
+            [_("above {mm} mm").format(mm=PEAK_MM), *(numeral(mm) for mm in each["heavy"])],
             [_("wet or dry"), *(_("wet") if mm >= WET_MM else _("dry") for mm in days)],
         ],
         marked={(1, day + 1) for day in np.flatnonzero(each["peaks"]).tolist()},
     )
     for name in "total", "heavy":
-        terms = " + ".join(f"{mm:g}" for mm in each[name] if mm) or "0"
-        board.line(f"`{name}` = {terms} = {found[name]:g}")
+        terms = " + ".join(numeral(mm) for mm in each[name] if mm) or "0"
+        board.line(f"`{name}` = {terms} = {numeral(found[name])}")
     return board.line(", ".join(f"`{name}` = {found[name]:g}" for name in ("peaks", "wet_days", "dry_spell")))
 
 
 class Season(Explorer):
     """One year's days, with the rain above the threshold picked out."""
 
-    description = N_("the days of one season, with the rain above a threshold picked out")
+    description = N_(
+        "a bar for each day's rain from April to July of the chosen year, with a dashed line at the threshold, and "
+        "the part of each bar above it picked out"
+    )
     height = 2.8
 
     def make_controls(self) -> dict[str, Any]:
@@ -100,39 +111,46 @@ class Season(Explorer):
             scene.plot(np.repeat(days.index, 3), bars.ravel(), color=colour, linewidth=3, solid_capstyle="butt")
         scene.plot([0, 123], [threshold] * 2, "--", color=theme.INK, linewidth=0.8)
         found = features(mm[None], threshold).iloc[0]
-        return f"{values['year']}: " + ", ".join(f"`{name}` = {value:g}" for name, value in found.items())
+        return _("In {year}: {features}.").format(
+            year=values["year"], features=listed(f"`{name}` = {numeral(value)}" for name, value in found.items())
+        )
 
 
 def _feature_plane(axes: Axes, years: pd.DataFrame) -> None:
     axes.set(xlabel=_("heavy: rain above 10 mm a day (mm)"), ylabel=_("peaks: days above 10 mm"))
-    axes.set(xlim=(0, 1.07 * years["heavy"].max()), ylim=(0.5, years["peaks"].max() + 1))
+    axes.set(xlim=(0, 1.07 * years["heavy"].max()), ylim=(0, years["peaks"].max() + 1))
+    axes.set_title(_("Each year is named by its last two digits"), size=9.5)
     axes.yaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
 
 
 def _write_years(axes: Axes, years: pd.DataFrame) -> None:
-    """Two digits above each point, or beside it when the previous point on that line is too close."""
-    for peaks, line in years.sort_values("heavy").groupby("peaks"):
-        for year, heavy, gap in zip(line.index, line["heavy"], line["heavy"].diff(), strict=True):
-            shift = (12, -3) if gap < 1 else (0, -13) if gap < 3 else (0, 6.5)
-            style: dict[str, Any] = {"textcoords": "offset points", "ha": "center", "size": 7.5}
-            axes.annotate(f"{year % 100:02}", (heavy, peaks), xytext=shift, **style)
+    name_points(axes, years[list(TWO)], (f"{year % 100:02}" for year in years.index), radius=5.5, size=8)
 
 
-@picture(N_("the years by heavy rain and peaks, with their clusters"), height=3.8)
+@picture(
+    N_(
+        "a scatter plot of the years, peaks against heavy rain, marked by cluster: they form a rising band, which the "
+        "clusters cut into neighbouring patches"
+    ),
+    height=4.2,
+)
 def clusters(figure: Figure, years: pd.DataFrame, labels: np.ndarray) -> None:
     axes = figure.subplots()
     _feature_plane(axes, years)
     names = [_("cluster {j}").format(j=j) for j in range(labels.max() + 1)]
     theme.draw_points(axes, years[list(TWO)].to_numpy(), labels, size=7, names=names)
-    _write_years(axes, years)
     axes.legend(loc="upper left")
+    _write_years(axes, years)
 
 
 class Choices(Explorer):
     """The whole study, for other features and other numbers of clusters."""
 
-    description = N_("the clusters of years for a choice of features and of k")
-    height = 3.8
+    description = N_(
+        "a scatter plot of the years, peaks against heavy rain, marked by cluster, with a ring around each year that "
+        "the added features move to another cluster"
+    )
+    height = 4.2
 
     def make_controls(self) -> dict[str, Any]:
         sets = [TWO, (*TWO, "total"), (*TWO, "dry_spell"), tuple(brussels()[1].columns)]
@@ -157,7 +175,13 @@ class Choices(Explorer):
         return caption.format(moved=moved.sum(), names=", ".join(asked))
 
 
-@picture(N_("the years that each tree gets right, when it has seen them and when it has not"), height=2.1)
+@picture(
+    N_(
+        "bars for the years that each of two trees puts in their own cluster: both get nearly all the years that they "
+        "have seen, but the second does far worse on a year left out"
+    ),
+    height=2.1,
+)
 def fidelity(figure: Figure, years: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> None:
     grid = figure.subplots(1, 2, sharey=True)
     for axes, labels, title in zip(grid, (first, second), (_("First tree"), _("Second tree")), strict=True):
@@ -169,7 +193,13 @@ def fidelity(figure: Figure, years: pd.DataFrame, first: np.ndarray, second: np.
         axes.set(xlim=(0, 1.05 * len(years)), title=title, xlabel=_("years put in their own cluster"))
 
 
-@picture(N_("the Brussels years in the five boxes of the study's rules"), height=3.8)
+@picture(
+    N_(
+        "a scatter plot of the Brussels years, peaks against heavy rain, over the five boxes of the study's rules: "
+        "three side by side for few peaks, and two for many. Every box holds some years"
+    ),
+    height=4.2,
+)
 def published(figure: Figure, years: pd.DataFrame) -> None:
     axes, groups = figure.subplots(), study_groups(years["heavy"], years["peaks"])
     _feature_plane(axes, years)
@@ -183,7 +213,13 @@ def published(figure: Figure, years: pd.DataFrame) -> None:
     _write_years(axes, years)
 
 
-@picture(N_("the running totals of all years, with one year and its nearest by two distances"), height=3.3)
+@picture(
+    N_(
+        "a rising curve of the rain since April for every year, with three picked out: the chosen year, its nearest "
+        "by running totals, which follows it closely, and its nearest day by day, which need not"
+    ),
+    height=3.3,
+)
 def running_totals(figure: Figure, rain: pd.DataFrame, year: int) -> None:
     axes, totals = figure.subplots(), rain.cumsum(axis=1)
     axes.plot(totals.T, color=theme.FAINT, linewidth=0.8)

@@ -50,7 +50,8 @@ class Tree:
         texts = [text if len(text) <= LONGEST_NAME else text[: LONGEST_NAME - 1] + "…" for text in texts]
         room = 72 * theme.WIDTH * self.axes.get_position().width / len(texts)  # points per leaf
         upright = room > 7 * max(map(len, texts))
-        self.axes.set_xticks(range(len(texts)), texts, rotation=0 if upright else 90, size=min(9.5, 0.8 * room))
+        size = min(9.5, (1.1 if upright else 0.8) * room)
+        self.axes.set_xticks(range(len(texts)), texts, rotation=0 if upright else 90, size=size)
         self.axes.tick_params(axis="x", length=0)
         if len(texts) < n:
             self.axes.set_xlabel(_("top of the tree; in brackets, the rows in each branch"))
@@ -70,7 +71,13 @@ class Tree:
         self.axes.plot(self.axes.get_xlim(), [height, height], color=theme.INK, linestyle="--", linewidth=1)
 
 
-@picture(N_("a dendrogram, with its branches coloured by cluster"), height=3.2)
+@picture(
+    N_(
+        "a dendrogram: the rows lie along the bottom, each bracket joins two clusters at the height of their merge, "
+        "and the branches below a dashed cut are coloured by cluster"
+    ),
+    height=3.2,
+)
 def dendrogram(
     figure: Figure,
     model: Hierarchy,

@@ -16,7 +16,7 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import braces, exact
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, numeral
 from dmlab.methods.density import Density, density
 from dmlab.methods.distances import distances
 from dmlab.views.cah import board_names, sizes_text
@@ -39,10 +39,16 @@ def worked_density(X: Any, eps: float, min_samples: int) -> Board:
     return Board().table(header, rows, marked={(int(row), 2) for row in np.flatnonzero(found.core)})
 
 
-@picture(N_("DBSCAN with two radii, and HDBSCAN, on groups of unequal density"), height=2.2)
+@picture(
+    N_(
+        "one sparse group and two dense ones that lie close together, three times: DBSCAN with a small radius calls "
+        "most of the sparse group noise, with a large radius it merges the dense ones, and HDBSCAN finds all three"
+    ),
+    height=2.2,
+)
 def unequal_densities(figure: Figure, small: float = 0.3, large: float = 0.9) -> None:
     X = densities()
-    results = {f"DBSCAN, ε = {eps}": density(X, eps, 5).labels for eps in (small, large)}
+    results = {f"DBSCAN, ε = {numeral(eps)}": density(X, eps, 5).labels for eps in (small, large)}
     for axes, (title, labels) in zip(
         figure.subplots(1, 3), (results | {"HDBSCAN": hdbscan_labels(X)}).items(), strict=True
     ):
@@ -62,7 +68,10 @@ def _points_of(name: str) -> np.ndarray:
 class Radius(Explorer):
     """DBSCAN as its radius and its count move."""
 
-    description = N_("the clusters of DBSCAN, beside the radius that each point needs to be a core point")
+    description = N_(
+        "the clusters of DBSCAN, with large core points, small border points and grey noise, beside a rising curve of "
+        "the radius that each point needs to be a core point, crossed by a dashed line at ε"
+    )
     scene_controls = ("points",)
 
     def make_controls(self) -> dict[str, Any]:

@@ -12,7 +12,8 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import in_turn
+from dmlab.locale import N_, _, numeral
 from dmlab.methods.distances import distances, encode
 from dmlab.methods.shared.validation import label_codes, numeric_table
 
@@ -25,7 +26,7 @@ CIRCLE = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
 def _named_points(axes: Axes, points: np.ndarray, names: Any = "ABCDE") -> None:
     axes.plot(*points.T, "o", color=theme.INK, markersize=7, zorder=4)
     for name, point in zip(names, points, strict=False):
-        axes.annotate(name, point, xytext=(-3, 9), textcoords="offset points", ha="center", weight="bold")
+        axes.annotate(name, point, xytext=(-3, 11), textcoords="offset points", ha="center", weight="bold")
 
 
 def _shade(axes: Axes, outline: np.ndarray, colour: str) -> None:
@@ -37,7 +38,13 @@ def _circle_point(axes: Axes, point: np.ndarray) -> None:
     axes.plot(*point, "o", markersize=14, markerfacecolor="none", color=theme.COLOURS[5], markeredgewidth=2, zorder=5)
 
 
-@picture(N_("three customers, with the straight and the grid route from the first to the second"), height=3.0)
+@picture(
+    N_(
+        "three customers on a grid of books against games, with two routes from A to B: a slanted straight line, and "
+        "a path along the grid that goes across and then up"
+    ),
+    height=3.0,
+)
 def customers(figure: Figure, table: pd.DataFrame) -> None:
     axes, points = figure.subplots(), numeric_table(table)
     (x0, y0), (x1, y1) = points[:2]
@@ -52,7 +59,10 @@ def customers(figure: Figure, table: pd.DataFrame) -> None:
 class Ball(Explorer):
     """Minkowski's unit ball, and the same ball grown around a customer until it meets another."""
 
-    description = N_("the unit ball of the Minkowski distance, and the nearest customer, as the exponent moves")
+    description = N_(
+        "the unit ball of the Minkowski distance, which swells from a star to a diamond, a circle and nearly a square "
+        "as q grows, beside the same ball grown around A until it touches another customer"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return {"q": slider(_("exponent q"), 0.5, 8, 2, step=0.1, width=620)}
@@ -82,7 +92,11 @@ class Ball(Explorer):
 class Units(Explorer):
     """The nearest neighbour of a client, as the unit of one column changes."""
 
-    description = N_("the nearest neighbour of a client as the unit of income changes")
+    description = N_(
+        "five clients by age and income, with a ball around A that reaches its nearest neighbour, beside bars that "
+        "divide each squared distance between age and income. The ball is flat where income counts most, and tall "
+        "where age does"
+    )
     units = [digit * 10**power for power in range(5) for digit in (1, 2, 5)]
 
     def make_controls(self) -> dict[str, Any]:
@@ -114,7 +128,7 @@ class Units(Explorer):
         _shade(cloud, ball, theme.COLOURS[2])
         _circle_point(cloud, CLIENTS[1 + lengths.argmin()])
         shares.barh(range(4), 100 * squares[:, 0] / lengths**2, 0.6, color=theme.colour(0))
-        listed = "; ".join(f"{name} {length:.2f}" for name, length in zip("BCDE", lengths, strict=True))
+        listed = in_turn(f"{name} {numeral(length, '.2f')}" for name, length in zip("BCDE", lengths, strict=True))
         text = _("One unit of income is {euros} €. Distances from A: {listed}. The nearest is {name}.")
         return text.format(euros=euros, listed=listed, name="BCDE"[lengths.argmin()])
 
@@ -124,23 +138,29 @@ def gower(table: pd.DataFrame, first: Any, second: Any) -> Board:
     coded, (i, j) = encode(table), map(table.index.get_loc, (first, second))
     gaps, rows = coded.pair(i, j), []
     for (name, column), extent, gap in zip(table.items(), coded.ranges, gaps, strict=True):
-        x, y = ("?" if pd.isna(v) else f"{v:g}" if isinstance(v, float) else str(v) for v in column.iloc[[i, j]])
+        x, y = ("?" if pd.isna(v) else numeral(v) if isinstance(v, float) else str(v) for v in column.iloc[[i, j]])
         if np.isnan(gap):
             rule = _("unknown: left out")
         elif np.isnan(extent):
             rule = _("different") if gap else _("the same")
         else:
-            rule = f"|{x} − {y}| / {extent:g}"
-        rows.append([str(name), x, y, rule, "" if np.isnan(gap) else f"{gap:.4g}"])
+            rule = f"|{x} − {y}| / {numeral(extent)}"
+        rows.append([str(name), x, y, rule, "" if np.isnan(gap) else numeral(gap, ".4g")])
     known = gaps[~np.isnan(gaps)]
     board = Board().table([_("column"), str(first), str(second), _("comparison"), _("gap")], rows)
     if not len(known):
         return board.line(_("No column is known in both rows, so they have no distance."))
-    terms = " + ".join(f"{gap:.4g}" for gap in known)
-    return board.line(f"d({first}, {second}) = ({terms}) / {len(known)} = {known.mean():.4g}")
+    terms = " + ".join(numeral(gap, ".4g") for gap in known)
+    return board.line(f"d({first}, {second}) = ({terms}) / {len(known)} = {numeral(known.mean(), '.4g')}")
 
 
-@picture(N_("how often the nearest neighbour has the same class, as columns of noise are added"), height=2.8)
+@picture(
+    N_(
+        "a curve of how often the nearest neighbour has the same class: as columns of noise are added, it falls "
+        "towards the level of a neighbour picked at random"
+    ),
+    height=2.8,
+)
 def noise(figure: Figure, X: Any, classes: Any) -> None:
     """`X` should be standardised: each added column has a standard deviation of 1."""
     X, added = numeric_table(X), [0, 2, 5, 10, 20, 50, 100, 200, 500]

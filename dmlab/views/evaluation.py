@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 
 from dmlab import data
@@ -16,7 +15,7 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, numeral
 from dmlab.methods.evaluation import accuracy, bayes_factors, hold_out, loans, split_loans
 from dmlab.methods.trees import DecisionTree, split
 from dmlab.views.tree_drawing import tree
@@ -31,15 +30,25 @@ MODEL_NAMES = {
 }
 
 
+def _percent(share: float, _tick: float = 0) -> str:
+    return numeral(share, ".0%")
+
+
 def _bars(axes: Axes, shares: dict[str, float], colours: Sequence[str], label: str) -> None:
     bars = axes.barh(list(shares), list(shares.values()), 0.6, color=colours)
-    axes.bar_label(bars, [f"{share:.1%}" for share in shares.values()], padding=4)
+    axes.bar_label(bars, [numeral(share, ".1%") for share in shares.values()], padding=4)
     axes.set(xlim=(0, 1.1), xticks=np.linspace(0, 1, 6), xlabel=label)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.xaxis.set_major_formatter(_percent)
     axes.invert_yaxis()
 
 
-@picture(N_("a tree's accuracy on its training rows and on new rows"), height=1.7)
+@picture(
+    N_(
+        "three bars of accuracy: the tree is always right on the loans that it learnt from, but on other loans it "
+        "does slightly worse than always answering “good”"
+    ),
+    height=1.7,
+)
 def promise(figure: Figure) -> None:
     """A fully grown tree on two thirds of the loans."""
     X_train, X_test, y_train, y_test = split_loans(1)
@@ -67,7 +76,13 @@ def worked_folds(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any, total: b
     return Board().table(header, rows).line(line)
 
 
-@picture(N_("cross-validated scores over many shuffles, on 14 days and on 1,000 loans"), height=2.5)
+@picture(
+    N_(
+        "two histograms of cross-validated accuracy over many shuffles: on 14 days the scores are spread very widely, "
+        "and on 1,000 loans they form one narrow peak"
+    ),
+    height=2.5,
+)
 def shuffles(figure: Figure, repeats: int = 30) -> None:
     """C4.5 under 10-fold cross-validation, with the rows shuffled anew each time."""
     days = data.weather(numeric=True)
@@ -79,7 +94,7 @@ def shuffles(figure: Figure, repeats: int = 30) -> None:
         axes.hist(found, np.arange(0.305, 0.9, 0.01), color=theme.colour(j))
         title = _("{name}: from {low:.0%} to {high:.0%}").format(name=name, low=min(found), high=max(found))
         axes.set(title=title, xlabel=_("cross-validated accuracy"))
-        axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.xaxis.set_major_formatter(_percent)
     panels[0].set_ylabel(_("shuffles"))
     panels[0].locator_params(axis="y", integer=True)
 
@@ -100,7 +115,10 @@ def _errors_by_depth() -> np.ndarray:
 class Depth(Explorer):
     """Training and test error of CART on the loans, as the tree is allowed to deepen."""
 
-    description = N_("training and test error against the depth of the tree")
+    description = N_(
+        "two curves of the error rate, on the training set and on the test set, drawn up to the chosen depth of the "
+        "tree, with a dotted level for always answering “good”"
+    )
     stepper = "depth"
 
     def make_controls(self) -> dict[str, Any]:
@@ -117,7 +135,7 @@ class Depth(Explorer):
         axes.set(
             xlim=(-0.4, DEEPEST + 0.4), ylim=(-0.01, 0.4), xlabel=_("greatest depth allowed"), ylabel=_("error rate")
         )
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(_percent)
         axes.legend(loc="lower left")
         return axes
 
@@ -136,7 +154,7 @@ def worked_bayes(X: pd.DataFrame, y: pd.Series, row: Sequence[Any]) -> Board:
     above, below = bayes_factors(X, y, row)
     products = (above / below).prod(axis=1)
     rows = [
-        [str(label), *map("{}/{}".format, above[c], below[c]), f"{products[c]:.4f}"]
+        [str(label), *map("{}/{}".format, above[c], below[c]), numeral(products[c], ".4f")]
         for c, label in enumerate(split(y, y).classes)
     ]
     tests = [f"{name} = {value}" for name, value in zip(X, row, strict=True)]
@@ -175,7 +193,13 @@ class Contest:
         return (self.bad & ~refused).sum(axis=-1), (~self.bad & refused).sum(axis=-1)
 
 
-@picture(N_("the accuracy and the cost of each model, beside granting or refusing every loan"), height=2.3)
+@picture(
+    N_(
+        "bars for the accuracy and the total cost of each model, and of granting or refusing every loan: refusing "
+        "them all is the least accurate, yet it is cheap"
+    ),
+    height=2.3,
+)
 def scores(figure: Figure, contest: Contest, price: int = 5) -> None:
     """Each model predicts the more probable class. A bad loan granted costs `price`, and a good one refused costs 1."""
     errors = [contest.errors(j, 0.5) for j in range(len(contest.models))]
@@ -184,9 +208,9 @@ def scores(figure: Figure, contest: Contest, price: int = 5) -> None:
     colours = [*map(theme.colour, range(len(errors))), theme.GREY, theme.GREY]
     right, cost = figure.subplots(1, 2, sharey=True)
     shares = 1 - (granted + refused) / len(contest.bad)
-    right.bar_label(right.barh(places, shares, 0.6, color=colours), fmt="{:.0%}", padding=4)
+    right.bar_label(right.barh(places, shares, 0.6, color=colours), fmt=_percent, padding=4)
     right.set(xlim=(0, 1), yticks=places, yticklabels=names, xlabel=_("accuracy (higher is better)"))
-    right.xaxis.set_major_formatter(PercentFormatter(1))
+    right.xaxis.set_major_formatter(_percent)
     right.invert_yaxis()
     cost.bar_label(cost.barh(places, price * granted + refused, 0.6, color=colours), padding=4)
     cost.set(xlabel=_("total cost (lower is better)"), xmargin=0.15)
@@ -195,7 +219,10 @@ def scores(figure: Figure, contest: Contest, price: int = 5) -> None:
 class Costs(Explorer):
     """The cost of each model's errors, against the risk above which the bank refuses a loan."""
 
-    description = N_("the total cost of errors against the limit on the risk")
+    description = N_(
+        "good and bad loans spread by estimated risk, with an upright line at the limit and a cross on each error, "
+        "beside each model's curve of total cost against that limit"
+    )
     scene_controls = ("price",)
 
     def __init__(self, contest: Contest | None = None) -> None:
@@ -243,7 +270,13 @@ class Costs(Explorer):
         )
 
 
-@picture(N_("accuracy on pure noise, with columns chosen before or inside the cross-validation"), height=1.5)
+@picture(
+    N_(
+        "two bars of cross-validated accuracy on pure noise: well above chance when the columns are chosen on all the "
+        "rows, and close to chance when they are chosen without the test fold"
+    ),
+    height=1.5,
+)
 def leak(figure: Figure, tables: int = 20) -> None:
     """Mean scores on tables of 40 rows and 2,000 random columns, of which the tree gets the five that look best."""
     y, folds, found = np.arange(40) % 2, np.arange(40).reshape(5, 8), np.zeros(2)

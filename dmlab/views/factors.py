@@ -15,9 +15,10 @@ from dmlab.errors import InputError
 from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
+from dmlab.kit.display.labels import name_points
 from dmlab.kit.display.picture import picture
-from dmlab.kit.display.writing import exact
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import exact, listed, written
+from dmlab.locale import N_, _, numeral
 from dmlab.methods.cah import CAH
 from dmlab.methods.factors import Factors, factors, project
 from dmlab.methods.shared.matching import renumbered
@@ -41,7 +42,13 @@ def _plane(axes: Axes, result: Factors, pair: tuple[int, int]) -> list[int]:
     return list(pair)
 
 
-@picture(N_("three classes, mixed on two questions and apart on two well-chosen axes"), height=3.2)
+@picture(
+    N_(
+        "two scatter plots of the same three classes: they are thoroughly mixed on two of the questions, and form "
+        "three separate clouds on two blends of all the questions"
+    ),
+    height=3.2,
+)
 def two_views(figure: Figure, scores: pd.DataFrame, classes: np.ndarray) -> None:
     left, right = figure.subplots(1, 2)
     theme.draw_points(left, scores.to_numpy()[:, :2], classes)
@@ -63,20 +70,22 @@ def _draw_marks(axes: Axes, X: np.ndarray) -> None:
 def _draw_projection(axes: Axes, X: np.ndarray, direction: np.ndarray) -> None:
     projection = project(X, direction)
     feet = projection.centre + np.outer(projection.coordinates, direction)
-    axes.plot(*(projection.centre + np.outer([-30, 30], direction)).T, color=theme.INK, linewidth=1)
+    axes.axline(tuple(projection.centre), tuple(projection.centre + direction), color=theme.INK, linewidth=1)
     axes.plot(*np.stack([X, feet, np.full_like(feet, np.nan)], axis=1).reshape(-1, 2).T, ":", color=LOST)
     axes.plot(*feet.T, "s", color=theme.COLOURS[2], markersize=4)
 
 
-@picture(N_("four students, each dropped at a right angle onto a line"), height=3.2)
+@picture(
+    N_(
+        "four students by their marks in two tests, with a slanted line through their centre, and a dotted segment "
+        "that drops each student onto the line at a right angle"
+    ),
+    height=3.2,
+)
 def on_a_line(figure: Figure, X: np.ndarray, direction: Any) -> None:
     axes = figure.subplots()
     _draw_marks(axes, X)
     _draw_projection(axes, X, np.asarray(direction) / np.linalg.norm(direction))
-
-
-def _decimal(value: float) -> str:
-    return f"{round(value, 3) + 0:g}".replace("-", "−")
 
 
 def worked(X: Any, direction: Any) -> Board:
@@ -84,34 +93,37 @@ def worked(X: Any, direction: Any) -> Board:
     table = numeric_table(X)
     require_small(table, len(LETTERS))
     step, n = project(table, direction), len(table)
-    unit = ", ".join(map(_decimal, np.asarray(direction) / np.linalg.norm(direction)))
-    lengths, squares = ([*map(_decimal, values)] for values in ((step.centred**2).sum(axis=1), step.coordinates**2))
+    unit = listed(np.asarray(direction) / np.linalg.norm(direction))
+    lengths, squares = ([*map(written, values)] for values in ((step.centred**2).sum(axis=1), step.coordinates**2))
     board = Board().line(_("Centre g = {centre}, direction u = ({unit})").format(centre=exact(step.centre), unit=unit))
     board.table(
         [_("point"), *LETTERS[:n]],
         [
             ["x − g", *map(exact, step.centred)],
             [_("squared distance to g"), *lengths],
-            [_("coordinate f = (x − g) · u"), *map(_decimal, step.coordinates)],
+            [_("coordinate f = (x − g) · u"), *map(written, step.coordinates)],
             ["f²", *squares],
         ],
         marked={(2, i + 1) for i in range(n)},
     )
     total, kept = (
-        f"({' + '.join(terms)}) / {n} = {_decimal(mean)}"
+        f"({' + '.join(terms)}) / {n} = {written(mean)}"
         for terms, mean in ((lengths, step.total), (squares, step.kept))
     )
     return board.line(_("Total inertia: {sum}").format(sum=total)).line(_("Inertia kept: {sum}").format(sum=kept))
 
 
-def _direction(degrees: float) -> np.ndarray:
+def _direction(degrees: Any) -> np.ndarray:
     return np.array([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
 
 
 class Turn(Explorer):
     """A line that turns about the centre of the four students."""
 
-    description = N_("a line turning about the centre, with the inertia that it keeps and loses")
+    description = N_(
+        "four students dropped onto a line that turns about their centre, beside a wave of the inertia kept at each "
+        "angle, where an upright bar divides the total into kept and lost"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return {"angle": slider(_("angle in degrees"), 0, 180, 0, width=520)}
@@ -133,21 +145,30 @@ class Turn(Explorer):
         _draw_projection(cloud, MARKS, direction)
         curve.plot([angle, angle], [0, step.kept], color=theme.COLOURS[2], linewidth=3, solid_capstyle="butt")
         curve.plot([angle, angle], [step.kept, step.total], ":", color=LOST, linewidth=3)
-        caption = _("u = ({x}, {y}) keeps {kept:.2f} and loses {lost:.2f}, out of {total:g}.")
-        x, y = map(_decimal, direction.round(2))
-        return caption.format(x=x, y=y, kept=step.kept, lost=step.total - step.kept, total=step.total)
+        caption = _("u = {direction} keeps {kept:.2f} and loses {lost:.2f}, out of {total:g}.")
+        return caption.format(
+            direction=written(direction, 2), kept=step.kept, lost=step.total - step.kept, total=step.total
+        )
 
 
-@picture(N_("the share of the inertia on each axis"), height=2.4)
+@picture(
+    N_("a bar chart of the share of the inertia on each axis, falling from the first axis to the last"), height=2.4
+)
 def scree(figure: Figure, result: Factors) -> None:
     axes, shares = figure.subplots(), 100 * result.shares.iloc[:MOST_BARS]
-    axes.bar_label(axes.bar(shares.index, shares, width=0.7), fmt="%.1f", fontsize=8.5)
+    axes.bar_label(axes.bar(shares.index, shares, width=0.7), fmt=lambda share: numeral(share, ".1f"), fontsize=8.5)
     axes.set(xticks=shares.index, xlabel=_("axis"), ylabel=_("share of the inertia (%)"), ylim=(0, 1.15 * shares.max()))
     if len(result.shares) > MOST_BARS:
         axes.set_title(_("Axes 1 to {shown} of {count}").format(shown=MOST_BARS, count=len(result.shares)))
 
 
-@picture(N_("the correlation of each column with two axes"), height=3.8)
+@picture(
+    N_(
+        "a correlation circle, with an arrow for each column: its tip gives the column's correlations with the two "
+        "axes, and long arrows that point the same way are columns that go together"
+    ),
+    height=3.8,
+)
 def circle(figure: Figure, result: Factors, pair: tuple[int, int] = (1, 2)) -> None:
     """The correlation circle of a PCA."""
     if result.method != "pca":
@@ -157,22 +178,20 @@ def circle(figure: Figure, result: Factors, pair: tuple[int, int] = (1, 2)) -> N
     axes.add_patch(Circle((0, 0), 1, fill=False, color=theme.GREY))
     for tip in correlations.to_numpy():
         axes.annotate("", tip, (0, 0), arrowprops={"arrowstyle": "->", "color": theme.COLOURS[0], "shrinkB": 0})
-    _write_names(axes, correlations, 0.12)
+    axes.update_datalim([(-1.05, -1.05), (1.05, 1.05)])
     axes.autoscale_view()
+    shafts = np.linspace(0, correlations.to_numpy(), 30).reshape(-1, 2)
+    rim = _direction(np.arange(360)).T
+    name_points(axes, correlations, correlations.index, radius=3, avoid=np.vstack([shafts, rim]))
 
 
-def _write_names(axes: Axes, points: pd.DataFrame, reach: float) -> None:
-    """Each name on the outer side of its point. Points within `reach` share one stack, in order of height."""
-    points = points.sort_values(points.columns[1], ascending=False)
-    groups = CAH(None, linkage="single", height=reach).fit(points.to_numpy()).labels_
-    for _group, near in points.groupby(groups):
-        x, y = near.to_numpy().T
-        edge, shift, align = (x.max(), 8, "left") if x.mean() >= -reach else (x.min(), -8, "right")
-        names = "\n".join(map(str, near.index))
-        axes.annotate(names, (edge, y.mean()), xytext=(shift, 0), textcoords="offset points", ha=align, va="center")
-
-
-@picture(N_("the rows on two axes"), height=3.6)
+@picture(
+    N_(
+        "a scatter plot of the rows on two factor axes, at equal scales, with a colour and a shape for each label if "
+        "there are any"
+    ),
+    height=3.6,
+)
 def row_map(figure: Figure, result: Factors, labels: Any = None, pair: tuple[int, int] = (1, 2)) -> None:
     """The rows in the plane of two axes, with a colour and a shape per label."""
     axes = figure.subplots()
@@ -185,21 +204,24 @@ def row_map(figure: Figure, result: Factors, labels: Any = None, pair: tuple[int
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
-@picture(N_("the categories on two axes"), height=3.8)
+@picture(
+    N_(
+        "a map of the categories on two factor axes, each a named point: those that often occur together lie in the "
+        "same direction from the centre"
+    ),
+    height=4.2,
+)
 def category_map(figure: Figure, result: Factors, pair: tuple[int, int] = (1, 2)) -> None:
     """The rows and columns of a CA, or the categories of an MCA."""
     axes = figure.subplots()
     clouds = (result.rows, result.columns) if result.method == "ca" else (result.columns,)
     wanted = _plane(axes, result, pair)
-    for kind, cloud in enumerate(clouds):
-        points = cloud.coordinates[wanted]
-        theme.draw_points(axes, points.to_numpy(), np.full(len(points), kind), size=7)
-        if points.index.name:
-            points = points.rename(index=lambda name, title=points.index.name: f"{title}={name}")
-        span = np.ptp(points.to_numpy())
-        _write_names(axes, points, 0.13 * span)
-        axes.update_datalim(points.to_numpy() + 0.25 * span * np.sign(points.to_numpy()) * [1, 0.2])  # room for names
-    axes.autoscale_view()
+    tables = [cloud.coordinates[wanted] for cloud in clouds]
+    for kind, table in enumerate(tables):
+        theme.draw_points(axes, table.to_numpy(), np.full(len(table), kind), size=7)
+    axes.margins(0.18)  # room for the names
+    names = [f"{table.index.name}={name}" if table.index.name else name for table in tables for name in table.index]
+    name_points(axes, np.vstack(tables), names, size=9)
 
 
 @cache
@@ -217,7 +239,10 @@ def _ward_on(p: int, q: int) -> np.ndarray:
 class Keep(Explorer):
     """Ward's clusters of the questionnaire, from its first few axes."""
 
-    description = N_("Ward's clusters from the first axes, with the number of people misplaced")
+    description = N_(
+        "people on the first two axes, marked by Ward's clusters and ringed if misplaced, beside a jagged curve of "
+        "the number misplaced against the number of axes kept"
+    )
     scene_controls = ("questions",)
 
     def make_controls(self) -> dict[str, Any]:
@@ -249,7 +274,13 @@ class Keep(Explorer):
         return caption.format(kept=kept, share=result.shares.iloc[:kept].sum(), wrong=wrong.sum(), n=len(points))
 
 
-@picture(N_("two sets of groups that the first axis mixes up"), height=3.3)
+@picture(
+    N_(
+        "two long bands, and two rings one inside the other, each above its projection on the first axis: the groups "
+        "are apart in the plane, and overlap on that axis"
+    ),
+    height=3.3,
+)
 def failures(figure: Figure) -> None:
     grid = figure.subplots(2, 2, height_ratios=[4, 1], sharex=True)
     for (cloud, line), name in zip(grid.T, ("stretched", "rings"), strict=True):

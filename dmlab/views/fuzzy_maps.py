@@ -14,7 +14,7 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
-from dmlab.kit.display.writing import exact, subscript
+from dmlab.kit.display.writing import exact, subscript, written
 from dmlab.locale import N_, _
 from dmlab.methods.fuzzy import FuzzyCMeans, memberships
 from dmlab.methods.kmeans import KMeans
@@ -26,14 +26,20 @@ from dmlab.views.plane import draw_centres, plane
 
 
 def _decimal(value: float) -> str:
-    return f"{round(value, 4):.10g}".replace("-", "−")
+    return written(value, 4)
 
 
-@picture(N_("two groups joined by a bridge, cut in two by k-means"), height=2.5)
+@picture(
+    N_(
+        "two round groups joined by a thin bridge of points: k-means puts a centre in each group, and cuts the bridge "
+        "sharply in the middle"
+    ),
+    height=2.5,
+)
 def bridge(figure: Figure) -> None:
     X = data.shapes("bridge")[0]
     axes, model = figure.subplots(), KMeans(2, init=[[-3, 0], [3, 0]]).fit(X)
-    plane(axes, _("Two clusters from k-means"))
+    plane(axes, _("Two clusters from k-means, and their centres (✖)"))
     axes.set_ylim(-2.6, 2.6)
     theme.draw_points(axes, X, model.labels_)
     draw_centres(axes, model.cluster_centers_)
@@ -56,7 +62,7 @@ def worked_memberships(X: Any, centres: Any, m: float = 2) -> Board:
     board = Board().table([_("point"), *map(exact, X)], rows, marked)
     for j, weights in enumerate((U**m).T):
         terms = " + ".join(f"{_decimal(weight)} × {exact(x)}" for weight, x in zip(weights, X, strict=True))
-        centre = ", ".join(map(_decimal, step.new_centres[j].round(2)))
+        centre = written(step.new_centres[j], 2)
         board.line(f"g{subscript(j)} = ({terms}) / {_decimal(weights.sum())} ≈ {centre}")
     return board
 
@@ -73,7 +79,10 @@ def _fuzzy(points: str, k: int, m: float) -> tuple[np.ndarray, np.ndarray, np.nd
 class Fuzziness(Explorer):
     """Memberships in the plane, and along a line across it, as m changes."""
 
-    description = N_("the memberships of fuzzy c-means as m changes")
+    description = N_(
+        "points that are paler the more they are shared between clusters, with a cross at each centre, beside a curve "
+        "of each cluster's membership along a level line through the plane"
+    )
     height = 3.1
 
     def make_controls(self) -> dict[str, Any]:
@@ -85,7 +94,7 @@ class Fuzziness(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[Axes, Axes]:
         cloud, curves = figure.subplots(1, 2, width_ratios=[5, 4])
-        plane(cloud, _("Pale points are shared"))
+        plane(cloud, _("Pale points are shared. ✖: centres"))
         cloud.axhline(0, color=theme.GREY, linestyle=":", linewidth=1)
         curves.set(
             xlim=(-6.5, 6.5), ylim=(-0.03, 1.03), xlabel="x₁", ylabel=_("membership"), title=_("Along the dotted line")
@@ -120,7 +129,13 @@ def _draw_background(axes: Axes, X: np.ndarray) -> None:
     axes.plot(*X.T, ".", color="#bbbbbb", markersize=4)
 
 
-@picture(N_("twelve prototypes along a curve, joined in the order of their numbers"), height=3.1)
+@picture(
+    N_(
+        "twelve prototypes on a wave of points, joined in the order of their numbers: with k-means the line jumps "
+        "back and forth, and with a Kohonen chain it follows the wave from end to end"
+    ),
+    height=3.1,
+)
 def order(figure: Figure) -> None:
     rng = np.random.RandomState(0)
     along = rng.uniform(-1, 1, 300)
@@ -166,7 +181,10 @@ def _training(points: str, shape: tuple[int, int], wide: bool) -> tuple[np.ndarr
 class Unfolding(Explorer):
     """A crumpled map learns, snapshot by snapshot."""
 
-    description = N_("a Kohonen map unfolding step by step")
+    description = N_(
+        "the prototypes of a Kohonen map over a cloud of points, joined to their neighbours on the grid: the net "
+        "starts crumpled in the middle, and spreads as it learns"
+    )
     height = 3.7
     scene_controls = ("points",)
     stepper = "step"
@@ -202,7 +220,13 @@ def _draw_grid(figure: Figure, axes: Axes, values: np.ndarray, title: str, colou
     axes.spines[:].set_visible(True)
 
 
-@picture(N_("the U-matrix of a map, and the rows that each unit wins"), height=3.3)
+@picture(
+    N_(
+        "the grid of a map, twice: shaded by each unit's distance to its neighbours, so that dark ridges part the "
+        "groups, and with each row placed on the unit that wins it"
+    ),
+    height=3.3,
+)
 def u_matrix(figure: Figure, X: Any, shape: tuple[int, int] = (8, 12), classes: Any = None) -> None:
     """Fits a map to X, which should be standardised. `classes`, if known, only colour the rows."""
     model = Kohonen(shape, random_state=0).fit(X)
@@ -222,7 +246,13 @@ def u_matrix(figure: Figure, X: Any, shape: tuple[int, int] = (8, 12), classes: 
     hits.legend(loc="upper center", bbox_to_anchor=(0.5, -0.03), ncols=3, handletextpad=0, columnspacing=1)
 
 
-@picture(N_("one component plane of the map for each column"), height=3.9)
+@picture(
+    N_(
+        "the grid of a map, once for each column, shaded from dark to bright by the prototypes' values: columns that "
+        "go together have similar patterns"
+    ),
+    height=3.9,
+)
 def component_planes(figure: Figure, table: pd.DataFrame, shape: tuple[int, int] = (8, 12)) -> None:
     """Fits a map to the standardised table, and draws each column of the prototypes in its original unit."""
     X = numeric_table(table)

@@ -12,7 +12,7 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, slider
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import braces, exact, subscript, with_decimals
-from dmlab.locale import N_, _
+from dmlab.locale import N_, _, numeral
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans
 from dmlab.methods.shared.validation import label_codes, numeric_table, row_weights
@@ -34,7 +34,10 @@ def _overall_centre(axes: Axes, point: Any) -> None:
     axes.plot(*point, marker="*", markersize=15, color=theme.INK, markeredgecolor="white", zorder=6)
 
 
-@picture(N_("two ways of grouping the seven customers"), height=2.3)
+@picture(
+    N_("the customers on two lines of visits, one for each partition, with a colour and a shape for each cluster"),
+    height=2.3,
+)
 def two_partitions(figure: Figure, X: Any, first: Any, second: Any) -> None:
     values, titles = np.ravel(X), (_("First partition"), _("Second partition"))
     for axes, labels, title in zip(figure.subplots(2), (first, second), titles, strict=True):
@@ -56,7 +59,8 @@ def worked(X: Any, labels: Any, weights: Any = None) -> Board:
             exact(parts.class_weights[j]),
             exact(centre),
             with_decimals(parts.class_inertias[j]),
-            f"{exact(parts.class_weights[j])} × ‖{exact(centre)} − {exact(parts.centre)}‖² = {between[j]:.3f}",
+            f"{exact(parts.class_weights[j])} × ‖{exact(centre)} − {exact(parts.centre)}‖² = "
+            + numeral(between[j], ".3f"),
         ]
         for j, centre in enumerate(parts.class_centres)
     ]
@@ -67,7 +71,13 @@ def worked(X: Any, labels: Any, weights: Any = None) -> Board:
     return board.line(_("within + between = {within} + {between} = {total}, the total.").format(**terms))
 
 
-@picture(N_("the total, within and between sums of squares of points in the plane, drawn as segments"), height=2.2)
+@picture(
+    N_(
+        "four groups of points, three times. Total: long segments join each point to the overall centre. Within: "
+        "short ones join it to its own cluster's centre. Between: thick ones join those centres to the overall centre"
+    ),
+    height=2.2,
+)
 def decomposition(figure: Figure) -> None:
     X, groups = data.shapes("blobs", 32)
     parts = inertia(X, groups, 1)
@@ -90,7 +100,10 @@ def decomposition(figure: Figure) -> None:
 class Huygens(Explorer):
     """Within and between add up to the total, wherever the borders and the points are."""
 
-    description = N_("the within and between sums of squares as borders and a customer move")
+    description = N_(
+        "customers on a line, parted by two borders and joined to their clusters' centres, above a bar in which the "
+        "within and between sums of squares lie end to end, with a mark at the total"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return {
@@ -118,7 +131,8 @@ class Huygens(Explorer):
         points, centres, top = _at_height(X, 0), _at_height(parts.class_centres, 1), np.append(parts.centre, 2)
         _segments(line, points, centres[labels], color=theme.COLOURS[5], linewidth=1)
         _segments(line, centres, top, color=theme.COLOURS[4], linewidth=2)
-        _segments(line, _at_height(borders, -1), _at_height(borders, 3), color=theme.GREY, linestyle="--")
+        for border in borders:
+            line.axvline(border, color=theme.GREY, linestyle="--", zorder=1)
         theme.draw_points(line, points, labels, size=10)
         line.plot(*points[-1], "o", markersize=18, markerfacecolor="none", color=theme.INK)
         draw_centres(line, centres)
@@ -134,7 +148,13 @@ class Huygens(Explorer):
         return text.format(**vars(parts), added=parts.within + parts.between)
 
 
-@picture(N_("R² against the number of clusters, for points with four groups and for points with none"), height=2.6)
+@picture(
+    N_(
+        "two rising curves of R² against the number of clusters: for points in four groups it bends sharply at four, "
+        "and for points with no groups it climbs smoothly, nearly as high"
+    ),
+    height=2.6,
+)
 def more_clusters(figure: Figure) -> None:
     panels, counts = (
         figure.subplot_mosaic([["blobs", "curve"], ["uniform", "curve"]], width_ratios=[1, 2.6]),
@@ -150,7 +170,13 @@ def more_clusters(figure: Figure) -> None:
     panels["curve"].legend(loc="lower right")
 
 
-@picture(N_("two long groups, and a cut across them that has a higher R²"), height=2.1)
+@picture(
+    N_(
+        "two long level bands of points, parted in two ways: one cluster per band has a low R², and a cut into left "
+        "and right, across both bands, has a much higher one"
+    ),
+    height=2.1,
+)
 def long_groups(figure: Figure) -> None:
     X, groups = data.shapes("stretched")
     cuts = {_("The two bands: R² = {value:.2f}"): groups, _("Left and right: R² = {value:.2f}"): (X[:, 0] > 0) * 1}

@@ -21,8 +21,8 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import Picture, picture
 from dmlab.kit.display.wording import number, percent
-from dmlab.kit.display.writing import exact, with_decimals
-from dmlab.locale import N_, _
+from dmlab.kit.display.writing import exact, in_turn, with_decimals
+from dmlab.locale import N_, _, numeral
 from dmlab.methods import interpretation as measures
 from dmlab.methods.cah import CAH
 from dmlab.methods.kmeans import KMeans
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from dmlab.analysis.describe import Description
 
 MOST_PROFILE_ROWS = 18
+LOW_SILHOUETTE = 0.25
 _BELOW_TO_ABOVE = LinearSegmentedColormap.from_list("below_to_above", ["#7FA8D9", "white", "#E8837A"])
 
 
@@ -44,7 +45,13 @@ def _short(text: str, width: int = 44) -> str:
     return text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
 
 
-@picture(N_("the customers' ages and visits"), height=3.0)
+@picture(
+    N_(
+        "a scatter plot of the customers, visits against age, marked by cluster if there are any: young rare "
+        "visitors, young regulars, very frequent visitors in middle age, and older occasional ones"
+    ),
+    height=3.0,
+)
 def customers(figure: Figure, shop: pd.DataFrame, labels: Any = None) -> None:
     """Both columns hold whole numbers, so the points are shaken a little to keep them from hiding each other."""
     points = shop[["age", "frequency"]].to_numpy() + np.random.RandomState(0).uniform(-0.3, 0.3, (len(shop), 2))
@@ -58,7 +65,13 @@ def customers(figure: Figure, shop: pd.DataFrame, labels: Any = None) -> None:
     figure.legend(title=_("cluster"), loc="outside right upper")
 
 
-@picture(N_("a map of the rows, marked by cluster"), height=3.8)
+@picture(
+    N_(
+        "a scatter plot of the rows on the two directions in which they vary most, with a colour and a shape for each "
+        "cluster"
+    ),
+    height=3.8,
+)
 def cluster_map(figure: Figure, plane: np.ndarray, labels: np.ndarray, shares: np.ndarray) -> None:
     """Rows on their first two principal axes, which carry these `shares` of the inertia."""
     axes, k = figure.subplots(), labels.max() + 1
@@ -71,7 +84,13 @@ def cluster_map(figure: Figure, plane: np.ndarray, labels: np.ndarray, shares: n
     figure.legend(title=_("cluster"), loc="outside right upper", ncols=1 + k // 14, markerscale=1.5)
 
 
-@picture(N_("three criteria against the number of clusters"), height=2.7)
+@picture(
+    N_(
+        "three curves against the number of clusters, each with a ring on the number that it favours: the sum of "
+        "squares, Ward's jump, and the silhouette, which is compared with that of data without clusters"
+    ),
+    height=2.7,
+)
 def criteria(figure: Figure, choice: "Choice", k: int | None = None) -> None:
     """The result of `choose_k`. Each criterion's own favourite is ringed, and `k` is marked by a band."""
     table = choice.table
@@ -133,8 +152,12 @@ def profiles(description: "Description") -> Picture:
         axes.xaxis.set(ticks_position="top", label_position="top")
         axes.tick_params(length=0, labelsize=9.5 if k < 20 else 6)
 
-    height = 0.7 + 0.24 * len(rows)
-    return Picture(draw, N_("each cluster's means and shares, shaded by their gap from the whole table"), height)
+    columns = [_("all"), *(_("cluster {name}").format(name=name) for name in description.sizes.index)]
+    lines = (_("{name}: {values}.").format(name=name, values=in_turn(texts)) for name, texts, _gap in rows)
+    text = _(
+        "a table of means and shares, shaded by their gap from the whole table. Its columns are: {columns}. {rows}"
+    )
+    return Picture(draw, text.format(columns=in_turn(columns), rows=" ".join(lines)), 0.7 + 0.24 * len(rows))
 
 
 def indicator_tree(description: "Description") -> Picture:
@@ -155,10 +178,23 @@ def indicator_tree(description: "Description") -> Picture:
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
 
-    return Picture(draw, N_("a dendrogram of the categories and the clusters"), 0.7 + 0.18 * len(tree.names))
+    return Picture(
+        draw,
+        N_(
+            "a dendrogram on its side, whose leaves are the clusters and the values of the columns: each cluster first "
+            "joins the values that are most often found in its rows"
+        ),
+        0.7 + 0.18 * len(tree.names),
+    )
 
 
-@picture(N_("many customers, the small groups that stand for them, and Ward's clusters of those"), height=2.7)
+@picture(
+    N_(
+        "a dense sample of customers by age and visits, beside the centres of the small groups that stand for them: "
+        "these trace the same clouds, and are marked by Ward's clusters"
+    ),
+    height=2.7,
+)
 def two_stages(figure: Figure, n: int = 100_000, groups: int = 200, k: int = 4) -> None:
     """k-means sums up a large synthetic shop, and Ward's method merges the summary."""
     shop = data.shop(n)
@@ -178,7 +214,13 @@ def two_stages(figure: Figure, n: int = 100_000, groups: int = 200, k: int = 4) 
     right.set(title=_("Their small groups, merged by Ward"), xlabel=_("age (years)"), yticks=range(0, 20, 4))
 
 
-@picture(N_("a slanted border, as a tree and a logistic regression draw it"), height=3.2)
+@picture(
+    N_(
+        "two classes on either side of a diagonal: a tree draws the border as a rough staircase, and a logistic "
+        "regression as a straight line, which is right more often"
+    ),
+    height=3.2,
+)
 def slanted_border(figure: Figure) -> None:
     """Both models learn from the same 80 points, and are scored on the whole square."""
     X = np.random.RandomState(0).uniform(-1, 1, (80, 2))
@@ -206,7 +248,7 @@ def worked_silhouettes(X: Any, labels: Any) -> Board:
         [_("cluster"), *map(str, codes)],
         [_("a: own cluster"), *map(exact, a)],
         [_("b: nearest other cluster"), *map(exact, b)],
-        ["s = (b − a) / max(a, b)", *(f"{value:.2f}".replace("-", "−") for value in s)],
+        ["s = (b − a) / max(a, b)", *(numeral(value, ".2f").replace("-", "−") for value in s)],
     ]
     board = Board().table([_("point"), *map(exact, X)], rows, marked={(3, 1 + int(s.argmin()))})
     return board.line(_("Mean silhouette: {value:.2f}").format(value=s.mean()))
@@ -226,7 +268,8 @@ def worked_chi_squared(counts: pd.DataFrame) -> Board:
     ]
     board = Board().table(["", _("observed O"), _("expected E"), "(O − E)² / E"], rows)
     board.line(f"χ² = {' + '.join(map(exact, terms))} = {with_decimals(link.statistic)}")
-    return board.line(f"V = √({exact(link.statistic)} / ({n} × {min(observed.shape) - 1})) ≈ {link.effect:.2f}")
+    root = f"√({exact(link.statistic)} / ({n} × {min(observed.shape) - 1}))"
+    return board.line(f"V = {root} ≈ {numeral(link.effect, '.2f')}")
 
 
 _SETS = ("blobs", "uneven", "uniform")
@@ -245,7 +288,10 @@ def _data_and_k(k: int) -> dict[str, Any]:
 class Silhouettes(Explorer):
     """The clusters of k-means, beside the silhouette of every point."""
 
-    description = N_("the silhouette of every point, for each number of clusters")
+    description = N_(
+        "the clusters of k-means, beside one bar per point for its silhouette, sorted within each cluster, with a "
+        "dashed line at the mean"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return _data_and_k(2)
@@ -268,8 +314,8 @@ class Silhouettes(Explorer):
             outline = np.pad(s[order][own], 1), np.pad(places[own], 1, mode="edge")
             bars.fill(*outline, color=theme.colour(j), linewidth=0)
         bars.plot([s.mean()] * 2, [0, 1], color=theme.INK, linestyle="--", linewidth=1)
-        text = _("Mean silhouette (dashed): {mean:.2f}. Points below 0.25, close to a border: {count} of {n}.")
-        return text.format(mean=s.mean(), count=np.count_nonzero(s < 0.25), n=len(X))
+        text = _("Mean silhouette (dashed): {mean:.2f}. Points below {low:g}, close to a border: {count} of {n}.")
+        return text.format(mean=s.mean(), low=LOW_SILHOUETTE, count=np.count_nonzero(s < LOW_SILHOUETTE), n=len(X))
 
 
 @lru_cache(maxsize=256)
@@ -285,7 +331,10 @@ def _redrawn(name: str, k: int, draw: int) -> tuple[np.ndarray, np.ndarray, np.n
 class Resampling(Explorer):
     """The clusters of all the points, beside those of two thirds of them."""
 
-    description = N_("clusters found again on two thirds of the points")
+    description = N_(
+        "two scatter plots: the clusters of all the points, and those found afresh on a random two thirds of them, in "
+        "matching colours"
+    )
     height = 3.1
 
     def make_controls(self) -> dict[str, Any]:
@@ -304,4 +353,4 @@ class Resampling(Explorer):
         theme.draw_points(whole, X, labels, size=4.5)
         theme.draw_points(part, X[rows], again, size=4.5)
         text = _("Jaccard index of each cluster with its best match, lowest first: {values}.")
-        return text.format(values=" · ".join(f"{value:.2f}" for value in np.sort(best)))
+        return text.format(values=" · ".join(numeral(value, ".2f") for value in np.sort(best)))

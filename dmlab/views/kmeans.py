@@ -1,13 +1,14 @@
 """Figures, the worked calculation and the explorer of k-means."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from scipy.spatial.distance import cdist
 
 from dmlab import data
 from dmlab.kit.display import theme
@@ -15,19 +16,28 @@ from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import braces, exact, subscript, with_decimals
-from dmlab.locale import N_, _, ngettext
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.inertia import inertia
 from dmlab.methods.kmeans import KMeans, nearest_centre
 from dmlab.methods.shared.validation import label_codes, numeric_table
 from dmlab.problems.notation import assignment_table, costs_by_hand, mean_of
 from dmlab.views.plane import bare_plane, draw_centres, plane
 
+DRAWS = range(1, 21)
+FIXED_STARTS = ("middle", "first")
+
 
 def _on_line(values: np.ndarray, height: float) -> np.ndarray:
     return np.column_stack([values, np.full(len(values), height)])
 
 
-@picture(N_("the customers on a line of visits"), height=1.35)
+@picture(
+    N_(
+        "the customers as dots on a line of visits. Where they are given, each cluster has a colour and a shape, and "
+        "crosses above the line mark the centres"
+    ),
+    height=1.35,
+)
 def customers(figure: Figure, X: Any, labels: Any = None, centres: Any = None) -> None:
     """Values on a number line, with their clusters and centres if given."""
     axes, values = figure.subplots(), np.ravel(X)
@@ -87,12 +97,24 @@ def _points_of(name: str) -> np.ndarray:
     return data.seven().astype(float) if name == "seven" else data.shapes(name, 160)[0]
 
 
+def _passes(X: np.ndarray, k: int, start: str, draw: int, **options: Any) -> Any:
+    # The middle rows are the hand calculation's start: 8, 10 and 11 for three clusters of the seven customers.
+    init = X[np.argsort(X[:, 0])][(len(X) - k) // 2 :][:k] if start == "middle" else start
+    return KMeans(k, init=init, n_init=1, random_state=draw, **options).fit(X).steps_
+
+
+@cache
+def _highest_within(name: str, k: int, start: str) -> float:
+    """The top of W's axis, the same for every draw. After a bad start, W exceeds the total sum of squares."""
+    X, draws = _points_of(name), DRAWS[:1] if start in FIXED_STARTS else DRAWS
+    starts = (_passes(X, k, start, draw, max_iter=1)[0].centres for draw in draws)
+    return max(cdist(X, centres, "sqeuclidean").min(axis=1).sum() for centres in starts)
+
+
 @lru_cache(maxsize=64)
 def _frames(name: str, k: int, start: str, draw: int) -> list[_Frame]:
     X = _points_of(name)
-    # The middle rows are the hand calculation's start: 8, 10 and 11 for three clusters of the seven customers.
-    init = X[np.argsort(X[:, 0])][(len(X) - k) // 2 :][:k] if start == "middle" else start
-    steps = KMeans(k, init=init, n_init=1, random_state=draw).fit(X).steps_
+    steps = _passes(X, k, start, draw)
     frames = [_Frame(None, steps[0].centres, np.nan, 0)]
     for step in steps:
         labels = nearest_centre(X, step.centres)
@@ -104,8 +126,11 @@ def _frames(name: str, k: int, start: str, draw: int) -> list[_Frame]:
 class Steps(Explorer):
     """k-means one half-pass at a time, beside the sum of squares."""
 
-    description = N_("k-means step by step, with the within sum of squares alongside")
-    scene_controls = ("points",)
+    description = N_(
+        "points joined to the centres of their clusters, with the path that each centre has taken, beside a curve of "
+        "the within sum of squares at each step of k-means so far"
+    )
+    scene_controls = ("points", "k", "start")
     stepper = "step"
 
     def __init__(self, points: str = "seven", k: int = 3, start: str = "middle") -> None:
@@ -127,15 +152,15 @@ class Steps(Explorer):
             "start": choice(_("start"), starts, start),
             "paths": switch(_("paths of the centres"), True),
             "k": slider("k", 2, 6, k),
-            "draw": slider(_("random draw"), 1, 20, 1, width=300),
+            "draw": slider(_("random draw"), DRAWS[0], DRAWS[-1], 1, width=300),
             "step": slider(_("step"), 0, 1, 0),
         }
 
     def last_step(self, **values: Any) -> int:
-        self.controls["draw"].disabled = values["start"] in ("middle", "first")
+        self.controls["draw"].disabled = values["start"] in FIXED_STARTS
         return len(_frames(values["points"], values["k"], values["start"], values["draw"])) - 1
 
-    def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, Axes, Axes, float]:
+    def scene(self, figure: Figure, **values: Any) -> tuple[np.ndarray, Axes, Axes]:
         X = _points_of(values["points"])
         cloud, curve = figure.subplots(1, 2, width_ratios=[5, 3])
         if X.shape[1] == 1:
@@ -143,13 +168,13 @@ class Steps(Explorer):
         else:
             plane(cloud, "")
         cloud.set_title(_("Points and centres (✖)"))
-        total = inertia(X, np.zeros(len(X)), 1).total
-        curve.set(xlim=(0, 1.04), ylim=(0, total), xticks=[0, 1], xticklabels=[_("start"), _("end")])
+        top = 1.04 * _highest_within(values["points"], values["k"], values["start"])
+        curve.set(xlim=(0, 1.04), ylim=(0, top), xticks=[0, 1], xticklabels=[_("start"), _("end")])
         curve.set_title(_("Within sum of squares W"))
-        return X, cloud, curve, total
+        return X, cloud, curve
 
-    def frame(self, scene: tuple[np.ndarray, Axes, Axes, float], /, **values: Any) -> str:
-        X, cloud, curve, total = scene
+    def frame(self, scene: tuple[np.ndarray, Axes, Axes], /, **values: Any) -> str:
+        X, cloud, curve = scene
         frames, step = _frames(values["points"], values["k"], values["start"], values["draw"]), values["step"]
         now, on_line = frames[step], X.shape[1] == 1
         points = _on_line(X, 0) if on_line else X
@@ -166,8 +191,7 @@ class Steps(Explorer):
             paths = np.concatenate([trail, np.full_like(trail[:1], np.nan)]).swapaxes(0, 1).reshape(-1, 2)
             cloud.plot(*paths.T, color=theme.INK, linewidth=1, marker=".", markersize=4, zorder=4)
         draw_centres(cloud, trail[-1])
-        # The axis ends at the total sum of squares, which W can exceed after a bad start.
-        within = np.minimum([frame.within for frame in frames[: step + 1]], total)
+        within = [frame.within for frame in frames[: step + 1]]
         progress = np.arange(step + 1) / (len(frames) - 1)
         curve.plot(progress, within, color=theme.INK, marker="o", markersize=3, linewidth=1.2, clip_on=False)
         curve.plot(progress[-1], within[-1], color=theme.COLOURS[5], marker="o", markersize=8, clip_on=False)
@@ -188,7 +212,13 @@ def _caption(step: int, now: _Frame) -> str:
     return text.format(number=(step + 1) // 2, moved=now.moved, within=now.within)
 
 
-@picture(N_("the sum of squares reached from random starts and from k-means++"), height=2.5)
+@picture(
+    N_(
+        "two histograms of the final sum of squares, from random starts and from k-means++: the runs pile up at the "
+        "best value or stick far above it, and k-means++ sticks less often"
+    ),
+    height=2.5,
+)
 def restarts(figure: Figure, X: Any, k: int, runs: int = 100) -> None:
     """Where `runs` single runs end, for each way of starting."""
     names = {"random": _("random points"), "k-means++": "k-means++"}
@@ -206,7 +236,13 @@ def restarts(figure: Figure, X: Any, k: int, runs: int = 100) -> None:
     panels[0].set_ylabel(_("runs"))
 
 
-@picture(N_("the within sum of squares against the number of clusters"), height=2.6)
+@picture(
+    N_(
+        "a curve of the within sum of squares against the number of clusters, which falls steeply at first and then "
+        "more and more slowly"
+    ),
+    height=2.6,
+)
 def elbow(figure: Figure, X: Any, largest: int = 8) -> None:
     """The best W found for each k."""
     counts = range(1, largest + 1)
@@ -214,11 +250,15 @@ def elbow(figure: Figure, X: Any, largest: int = 8) -> None:
     axes = figure.subplots()
     axes.plot(counts, within, marker="o")
     for k, value in zip(counts, within, strict=True):
-        axes.annotate(f"{value:.4g}", (k, value), xytext=(5, 6), textcoords="offset points")
+        axes.annotate(numeral(value, ".4g"), (k, value), xytext=(5, 6), textcoords="offset points")
+    axes.set_xlim(0.7, largest + 0.6)  # room for the last value
     axes.set(xticks=counts, ylim=(0, 1.15 * within[0]), xlabel=_("number of clusters k"), ylabel=_("sum of squares W"))
 
 
-@picture(N_("two variables of the table, marked by cluster"), height=3.3)
+@picture(
+    N_("a scatter plot of two columns of the table, in their own units, with a colour and a shape for each cluster"),
+    height=3.3,
+)
 def clusters(figure: Figure, table: pd.DataFrame, labels: Any, x: str, y: str) -> None:
     """Columns `x` and `y` of a data frame, in their own units."""
     codes, names = label_codes(labels, len(table))
@@ -228,7 +268,13 @@ def clusters(figure: Figure, table: pd.DataFrame, labels: Any, x: str, y: str) -
     figure.legend(title=_("cluster"), loc="outside right upper")
 
 
-@picture(N_("three data sets on which k-means cuts across the real groups"), height=2.3)
+@picture(
+    N_(
+        "three failures of k-means: it splits a large group and merges two small ones, cuts two long bands into left "
+        "and right, and gives each of two moons a tip of the other"
+    ),
+    height=2.3,
+)
 def failures(figure: Figure) -> None:
     """The best of ten runs, given the true number of groups."""
     for axes, name in zip(figure.subplots(1, 3), ("uneven", "stretched", "moons"), strict=True):

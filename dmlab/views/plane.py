@@ -1,5 +1,7 @@
 """What the figures of clusters in the plane share."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -18,6 +20,12 @@ def bare_plane(axes: Axes, title: str = "") -> None:
     axes.set_title(title, size=9.5)
 
 
+def draw_crosses(axes: Axes, places: np.ndarray, colours: Iterable[str], size: float = 12) -> None:
+    """Each on a white halo, or it would be lost among the points of its own colour."""
+    axes.plot(*np.transpose(places), "X", markersize=size, markeredgewidth=0.45 * size, color="white", zorder=4.5)
+    for place, fill in zip(places, colours, strict=True):
+        axes.plot(*place, marker="X", markersize=size, color=fill, markeredgecolor=INK, zorder=5)
+
+
 def draw_centres(axes: Axes, centres: np.ndarray) -> None:
-    for cluster, centre in enumerate(centres):
-        axes.plot(*centre, marker="X", markersize=12, color=colour(cluster), markeredgecolor=INK, zorder=5)
+    draw_crosses(axes, centres, map(colour, range(len(centres))))

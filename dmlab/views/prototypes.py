@@ -15,7 +15,7 @@ from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import braces, exact, listed, subscript
-from dmlab.locale import N_, _, ngettext
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.distances import distances
 from dmlab.methods.dynamic_clusters import DynamicClusters, LineKernels, MeanKernels, Pass, PointKernels
 from dmlab.methods.kmeans import KMeans
@@ -23,7 +23,7 @@ from dmlab.methods.kmedoids import KMedoids, total_distance
 from dmlab.methods.kprototypes import KModes, KPrototypes
 from dmlab.methods.shared.validation import numeric_table
 from dmlab.problems.notation import assignment_table
-from dmlab.views.plane import draw_centres, plane
+from dmlab.views.plane import draw_centres, draw_crosses, plane
 
 REGULARS = [1, 2, 4, 11, 12, 14, 15]
 
@@ -48,11 +48,17 @@ def _draw_on_line(axes: Axes, values: np.ndarray, labels: np.ndarray, centres: n
     draw_centres(axes, np.column_stack([centres[order], np.full(len(centres), height + 0.36)]))
 
 
-@picture(N_("the customers on a line of visits, with the two clusters of k-means"), height=1.35)
+@picture(
+    N_(
+        "the customers on a line of visits, with the two clusters of k-means and their centres: one far-off customer "
+        "is alone, and the other centre falls in the gap between two groups"
+    ),
+    height=1.6,
+)
 def customers(figure: Figure, X: Any) -> None:
     axes, model = figure.subplots(), KMeans(2, random_state=0).fit(X)
     theme.number_line(axes, np.ravel(X), _("visits last month"))
-    axes.set_ylim(-0.25, 0.6)
+    axes.set(ylim=(-0.25, 0.6), title=_("Points and centres (✖)"))
     _draw_on_line(axes, np.ravel(X), model.labels_, model.cluster_centers_[:, 0], 0)
 
 
@@ -77,15 +83,18 @@ def worked_swaps(X: Any, medoids: Any) -> Board:
 class Outlier(Explorer):
     """The eighth customer slides away from the others."""
 
-    description = N_("k-means and k-medoids as one customer moves away")
-    height = 2.1
+    description = N_(
+        "the same customers on two lines of visits, clustered by k-means above and by k-medoids below, with a cross "
+        "at each centre, as the last customer moves away"
+    )
+    height = 2.4
 
     def make_controls(self) -> dict[str, Any]:
         return {"visits": slider(_("visits of the last customer"), 16, 50, 20, width=520)}
 
     def scene(self, figure: Figure, **values: Any) -> Axes:
         axes = figure.subplots()
-        axes.set(xlim=(0, 51), ylim=(-0.3, 1.7), xlabel=_("visits last month"))
+        axes.set(xlim=(0, 51), ylim=(-0.3, 1.7), xlabel=_("visits last month"), title=_("Points and centres (✖)"))
         axes.set_yticks([0.15, 1.15], [_("k-medoids"), _("k-means")])
         axes.axhline(0.68, color=theme.FAINT)
         return axes
@@ -99,17 +108,23 @@ class Outlier(Explorer):
         _draw_on_line(axes, X[:, 0], means.labels_, means.cluster_centers_[:, 0], 1)
         _draw_on_line(axes, X[:, 0], medoids.labels_, medoids.cluster_centers_[:, 0], 0)
         return _("k-means puts its centres at {means}. k-medoids puts its medoids at {medoids}.").format(
-            means=braces(f"{centre:.1f}" for centre in np.sort(means.cluster_centers_[:, 0])),
+            means=braces(numeral(centre, ".1f") for centre in np.sort(means.cluster_centers_[:, 0])),
             medoids=braces(medoids.cluster_centers_),
         )
 
 
-@picture(N_("the medoids that CLARANS finds in a large table, and its cost after each swap"), height=3.1)
+@picture(
+    N_(
+        "four round groups with a medoid in the middle of each, beside a curve of the mean distance to the medoid, "
+        "which drops sharply in the first few swaps of CLARANS and then hardly moves"
+    ),
+    height=3.1,
+)
 def clarans(figure: Figure, n: int = 100_000) -> None:
     X = data.shapes("blobs", n)[0]
     model = KMedoids(4, method="clarans", random_state=0).fit(X)
     cloud, curve = figure.subplots(1, 2)
-    plane(cloud, _("A sample, and the medoids"))
+    plane(cloud, _("A sample, and the medoids (✖)"))
     theme.draw_points(cloud, X, model.labels_, size=3.5)
     draw_centres(cloud, model.cluster_centers_)
     curve.plot([step.cost / n for step in model.steps_], color=theme.INK, marker="o", markersize=3)
@@ -163,7 +178,13 @@ def _by_age(labels: np.ndarray) -> np.ndarray:
     return np.argsort(np.argsort(np.bincount(labels, _shop()[1][:, 0]) / np.bincount(labels)))[labels]
 
 
-@picture(N_("the shop's customers clustered by k-means on coded categories, and by k-prototypes"), height=2.9)
+@picture(
+    N_(
+        "the shop's customers by age and visits, twice: k-means on coded categories mixes the groups of younger "
+        "customers, and k-prototypes keeps all four groups apart"
+    ),
+    height=2.9,
+)
 def mixed(figure: Figure) -> None:
     table, places = _shop()
     coded = table.assign(**{name: table[name].factorize(sort=True)[0] for name in ("gender", "department")})
@@ -189,7 +210,10 @@ def _shop_clusters(gamma: float) -> tuple[np.ndarray, np.ndarray]:
 class Weight(Explorer):
     """k-prototypes on the synthetic shop, from numbers alone to categories above all."""
 
-    description = N_("k-prototypes as the weight of the categories grows")
+    description = N_(
+        "the shop's customers by age and visits, in the four clusters of k-prototypes, beside the share of each "
+        "cluster that has its commonest gender, and its commonest department"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return {"gamma": slider(_("weight γ of a mismatch"), 0, 40, 2, step=2, width=520)}
@@ -224,15 +248,21 @@ def _draw_kernels(axes: Axes, X: np.ndarray, kernel: str, kernels: np.ndarray) -
         return
     for j, one in enumerate(kernels):
         if kernel == "line":
-            axes.plot(*(one[0] + np.outer([-15, 15], one[1])).T, color=theme.colour(j), linewidth=2, zorder=4)
+            axes.axline(one[0], one[0] + one[1], color=theme.colour(j), linewidth=2, zorder=4)
         else:
-            axes.plot(*X[one].T, "X", markersize=9, color=theme.colour(j), markeredgecolor=theme.INK, zorder=5)
+            draw_crosses(axes, X[one], [theme.colour(j)] * len(one), size=8 if len(one) > 1 else 12)
 
 
-@picture(N_("two stretched groups, clustered around two means and around two lines"), height=3.1)
+@picture(
+    N_(
+        "two long level bands of points, twice: two means cut them into left and right, and two lines each follow one "
+        "band"
+    ),
+    height=3.1,
+)
 def bands(figure: Figure) -> None:
     X = data.shapes("stretched")[0]
-    titles = {"mean": _("Around two means"), "line": _("Around two lines")}
+    titles = {"mean": _("Around two means (✖)"), "line": _("Around two lines")}
     for axes, (kernel, title) in zip(figure.subplots(1, 2), titles.items(), strict=True):
         model = DynamicClusters(2, kernel=kernel, random_state=0).fit(X)
         plane(axes, title)
@@ -252,7 +282,10 @@ def _run(points: str, kernel: tuple[str, int], k: int, draw: int) -> list[tuple[
 class Kernels(Explorer):
     """Dynamic clusters one half-pass at a time, with each kind of kernel."""
 
-    description = N_("dynamic clusters step by step, with the criterion alongside")
+    description = N_(
+        "points marked by cluster, with each kernel drawn as crosses or as a line, beside a curve of the criterion at "
+        "each step so far, as a share of its first value"
+    )
     stepper = "step"
 
     def make_controls(self) -> dict[str, Any]:
@@ -275,7 +308,7 @@ class Kernels(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[Axes, Axes]:
         cloud, curve = figure.subplots(1, 2, width_ratios=[5, 3])
-        plane(cloud, _("Points and kernels"))
+        plane(cloud, _("Points and kernels (✖ or line)"))
         curve.set(xlim=(0, 1.04), ylim=(0, 105), xticks=[0, 1], xticklabels=[_("start"), _("end")])
         curve.set_title(_("Criterion (% of the first)"))
         return cloud, curve
@@ -295,10 +328,17 @@ class Kernels(Explorer):
             text = _("Pass {number}, assignment: each point joins its nearest kernel. Criterion: {value:.1f}.")
         else:
             text = _("Pass {number}: no point changes cluster, so the algorithm stops. Criterion: {value:.1f}.")
-        return text.format(number=step // 2 + 1, value=history[-1])
+        share = _("That is {share:.0%} of the first.").format(share=history[-1] / history[0])
+        return f"{text.format(number=step // 2 + 1, value=history[-1])} {share}"
 
 
-@picture(N_("the strong forms of ten runs, on four round groups and on data with no groups"), height=3.1)
+@picture(
+    N_(
+        "the strong forms of ten runs: on four round groups they are those groups, and on evenly spread points they "
+        "are many patches, with small grey ones along the borders"
+    ),
+    height=3.1,
+)
 def strong_forms(figure: Figure, k: int = 3, least: int = 20) -> None:
     """Forms of fewer than `least` points are grey."""
     for axes, name in zip(figure.subplots(1, 2), ("blobs", "uniform"), strict=True):

@@ -32,14 +32,26 @@ def _frame_birds(axes: Axes) -> None:
     axes.set(xlim=(168, 235), ylim=(30, 62), xlabel=_("flipper length (mm)"), ylabel=_("bill length (mm)"))
 
 
-@picture(N_("the flipper and bill lengths of 342 penguins"), height=3.2)
+@picture(
+    N_(
+        "a scatter plot of 342 penguins, bill length against flipper length: three clouds that touch, one with short "
+        "flippers and short bills, one with short flippers and long bills, and one with long flippers"
+    ),
+    height=3.2,
+)
 def birds(figure: Figure, penguins: pd.DataFrame) -> None:
     axes = figure.subplots()
     theme.draw_points(axes, _birds(penguins)[0])
     _frame_birds(axes)
 
 
-@picture(N_("the penguins by their known species, and by the clusters that a method finds"), height=3.4)
+@picture(
+    N_(
+        "the same scatter plot of penguins twice: marked by known species, with a new bird to classify, and marked by "
+        "the three clusters that a method finds, which nearly match the species"
+    ),
+    height=3.4,
+)
 def two_settings(figure: Figure, penguins: pd.DataFrame) -> None:
     """Supervised and unsupervised learning on the same points."""
     points, codes, names = _birds(penguins)
@@ -71,7 +83,10 @@ def margins(X: Any) -> Board:
 class Rule(Explorer):
     """A one-question classifier, tuned by hand."""
 
-    description = N_("a threshold on flipper length, and the penguins that it gets wrong")
+    description = N_(
+        "a scatter plot of penguins by species, cut by an upright line at the chosen flipper length, with a ring "
+        "around each bird that the rule gets wrong"
+    )
 
     def make_controls(self) -> dict[str, Any]:
         return {"threshold": slider(_("threshold (mm)"), 175, 230, 195, width=480)}

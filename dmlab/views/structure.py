@@ -66,7 +66,10 @@ METHODS: dict[str, Callable[[np.ndarray, int], np.ndarray]] = {
 }
 
 
-@picture(N_("the clusters of several methods on the same points"), height=2.2)
+@picture(
+    N_("the same scatter plot once for each method, with a colour and a shape for each cluster that the method finds"),
+    height=2.2,
+)
 def compare(figure: Figure, X: Any, k: int, *methods: str) -> None:
     """`methods` are keys of `METHODS`."""
     for axes, name in zip(figure.subplots(1, len(methods), squeeze=False)[0], methods, strict=True):
@@ -105,7 +108,10 @@ def worked_split(X: Any) -> Board:
 class Splits(Explorer):
     """DIANA from the top, one split at a time."""
 
-    description = N_("the splits of DIANA one by one, beside its dendrogram")
+    description = N_(
+        "points marked by cluster after the chosen number of DIANA's splits, beside the top of its dendrogram, where "
+        "each split stands at the diameter of the cluster that it cuts"
+    )
     scene_controls = ("points",)
     stepper = "step"
 
@@ -154,7 +160,10 @@ def _numbered_from_the_left(X: np.ndarray, labels: np.ndarray) -> np.ndarray:
 class Gallery(Explorer):
     """Every clustering method of the course on the same points."""
 
-    description = N_("every clustering method of the course on the same points")
+    description = N_(
+        "sixteen small scatter plots of the same points: first the true groups, then the clusters that each method of "
+        "the course finds"
+    )
     height = 6.4
 
     def make_controls(self) -> dict[str, Any]:

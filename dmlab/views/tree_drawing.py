@@ -1,6 +1,9 @@
 """Drawing any fitted tree: from the top down when it fits the page, and as an outline when it does not."""
 
 import heapq
+import re
+import sys
+import textwrap
 from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import pairwise
@@ -15,7 +18,8 @@ from matplotlib.patches import Patch
 
 from dmlab.kit.display import theme
 from dmlab.kit.display.picture import Picture
-from dmlab.locale import N_, _, ngettext
+from dmlab.kit.display.writing import in_turn
+from dmlab.locale import _, localised, ngettext, numeral
 from dmlab.methods.shared.validation import whole_number
 from dmlab.methods.trees import DecisionTree
 from dmlab.methods.trees.rules import Node, threshold_text
@@ -24,16 +28,38 @@ FONT = 8.5
 LETTER = 0.072  # the width of a character in inches, a little above the font's average
 LEVEL, LINE = 0.8, 0.2  # inches per level of the top-down drawing, and per line of the outline
 MOST_LEVELS, MOST_SIBLINGS, MOST_CLASSES, MOST_INDENTS = 6, 12, 6, 10
+MOST_WRAPS = 3  # lines of the outline for one condition
+Line = tuple[int, str, Node]  # of the outline: its indent, its text and its node
 
 
 def tree(model: DecisionTree, max_branches: int = 32) -> Picture:
     """A fitted tree. Beyond about `max_branches`, the subtrees with the fewest rows are folded into one line each."""
     nodes, most = model.nodes_, whole_number("max_branches", max_branches)
-    if len(nodes) - 1 <= most and model.depth_ < MOST_LEVELS and _fits(nodes):
-        return Picture(partial(_top_down, nodes), N_("a decision tree"), LEVEL * model.depth_ + 0.9)
     lines = _outline_lines(nodes, most)
+    if len(nodes) - 1 <= most and model.depth_ < MOST_LEVELS and _fits(nodes):
+        return Picture(partial(_top_down, nodes), _description(lines), LEVEL * model.depth_ + 0.9)
     legend_lines = 1 + min(len(nodes[0].counts) - 1, 11) // 4
-    return Picture(partial(_outline, nodes, lines), N_("a decision tree"), LINE * (len(lines) + legend_lines) + 0.6)
+    height = LINE * (_heights(lines).sum() + legend_lines) + 0.6
+    return Picture(partial(_outline, nodes, lines), _description(lines), height)
+
+
+def _description(lines: list[Line]) -> str:
+    """The branches in words, numbered like sections: 2 is a branch of the root, and 2-1 is the first below it."""
+    numbers: list[int] = []
+    branches = []
+    for indent, text, _node in lines[1:]:
+        numbers = [*numbers[: indent - 1], sum(numbers[indent - 1 : indent]) + 1]
+        branches.append(f"({'-'.join(map(str, numbers))}) {' '.join(text.split())}")
+    return _("a decision tree, branch by branch: {branches}").format(branches=in_turn(branches or [lines[0][1]]))
+
+
+def as_text(model: DecisionTree) -> str:
+    """Every branch, a line each, with nothing folded or cut short."""
+    lines = []
+    for node in model.nodes_[1:]:
+        ending = "" if node.children else f"  →  {node.prediction}"
+        lines.append(f"{'│  ' * (node.depth - 1)}{_condition_text(node)}{ending}  ({_rows(node.weight)})")
+    return "\n".join(lines)
 
 
 def _short(value: Any, most: int) -> str:
@@ -42,7 +68,7 @@ def _short(value: Any, most: int) -> str:
 
 
 def _rows(weight: float) -> str:
-    return f"{weight:.0f}" if weight >= 100 else f"{round(weight, 1):g}"
+    return f"{weight:.0f}" if weight >= 100 else numeral(round(weight, 1))
 
 
 def _branch_text(node: Node) -> str:
@@ -51,7 +77,19 @@ def _branch_text(node: Node) -> str:
         return ""
     if test.values is not None:
         return ", ".join(map(str, test.values))
-    return f"> {threshold_text(test.low)}" if test.high == inf else f"≤ {threshold_text(test.high)}"
+    return localised(f"> {threshold_text(test.low)}" if test.high == inf else f"≤ {threshold_text(test.high)}")
+
+
+def _condition_text(node: Node, longest_name: int = sys.maxsize) -> str:
+    """Categories are quoted, since they may hold commas, or signs such as ">=200"."""
+    test = node.condition
+    if test is None:
+        return _("all rows")
+    column = _short(test.column, longest_name)
+    if test.values is None:
+        return f"{column} {_branch_text(node)}"
+    quoted = (_("“{category}”").format(category=_short(value, longest_name)) for value in test.values)
+    return f"{column} = " + (" " + _("or") + " ").join(quoted)
 
 
 def _box_text(nodes: Sequence[Node], node: Node, decided: bool = True) -> str:
@@ -134,8 +172,8 @@ def draw_nodes(
     axes.plot(*np.reshape(elbows, (-1, 2)).T, color=theme.GREY, linewidth=1)
 
 
-def _outline_lines(nodes: Sequence[Node], most: int) -> list[tuple[int, str, Node]]:
-    """The indent, text and node of each line. The heaviest nodes are unfolded first."""
+def _outline_lines(nodes: Sequence[Node], most: int) -> list[Line]:
+    """The heaviest nodes are unfolded first."""
     shown, waiting = {0}, [(0.0, 0)]
     while waiting:
         at = heapq.heappop(waiting)[1]
@@ -148,7 +186,7 @@ def _outline_lines(nodes: Sequence[Node], most: int) -> list[tuple[int, str, Nod
     for at, node in reversed(list(enumerate(nodes))):
         leaves[at] = sum(leaves[child] for child in node.children) or 1
 
-    lines: list[tuple[int, str, Node]] = []
+    lines: list[Line] = []
     for at in sorted(shown):
         node = nodes[at]
         hidden = len(set(node.children) - shown)
@@ -158,28 +196,35 @@ def _outline_lines(nodes: Sequence[Node], most: int) -> list[tuple[int, str, Nod
         elif hidden:
             note = ngettext("({count} small branch not shown)", "({count} small branches not shown)", hidden)
             ending = "  " + note.format(count=hidden)
-        text = _("all rows")
-        if node.condition is not None:
-            text = f"{_short(node.condition.column, 30)} {'= ' if node.condition.values else ''}{_branch_text(node)}"
-        lines.append((node.depth, _short(text, 76 - 3 * node.depth - len(ending)) + ending, node))
+        # A category stays on one line, so the spaces inside it are made unbreakable.
+        text = re.sub("“.*?”|«.*?»", lambda quoted: quoted[0].replace(" ", "\u00a0"), _condition_text(node, 34))
+        width = max(80 - 3 * node.depth - len(ending), 20)
+        wrapped = textwrap.wrap(text, width, max_lines=MOST_WRAPS, placeholder=" …", break_on_hyphens=False)
+        lines.append((node.depth, "\n".join(wrapped) + ending, node))
     return lines
 
 
-def _outline(nodes: Sequence[Node], lines: list[tuple[int, str, Node]], figure: Figure) -> None:
+def _heights(lines: list[Line]) -> np.ndarray:
+    return np.array([1 + 0.75 * text.count("\n") for _indent, text, _node in lines])
+
+
+def _outline(nodes: Sequence[Node], lines: list[Line], figure: Figure) -> None:
     words, bars = figure.subplots(1, 2, width_ratios=[6, 1], sharey=True)
-    words.set(xlim=(0, 29), ylim=(len(lines) - 0.5, -0.5))
+    heights = _heights(lines)
+    middles = heights.cumsum() - heights / 2
+    words.set(xlim=(0, 29), ylim=(heights.sum(), 0))
     words.axis("off")
     style: dict[str, Any] = {"va": "center", "size": FONT, "in_layout": False}
-    latest, elbows = {}, []
-    for row, (indent, text, node) in enumerate(lines):
-        latest[indent] = row
+    bottoms, elbows = {}, []
+    for row, ((indent, text, node), y, height) in enumerate(zip(lines, middles, heights, strict=True)):
+        bottoms[indent] = y + height / 2
         if row % 2:  # shading every other row helps to match a text with its bar
-            words.axhspan(row - 0.5, row + 0.5, color="#f4f4f4", linewidth=0, zorder=0)
-        words.text(indent, row, text, **style)
-        words.text(29, row, _rows(node.weight), ha="right", **style)
+            words.axhspan(y - height / 2, y + height / 2, color="#f4f4f4", linewidth=0, zorder=0)
+        words.text(indent, y, text, **style)
+        words.text(29, y, _rows(node.weight), ha="right", **style)
         if indent:
             stem = indent - 0.75
-            elbows += [(stem, latest[indent - 1] + 0.45), (stem, row), (indent - 0.15, row), (np.nan, np.nan)]
+            elbows += [(stem, bottoms[indent - 1] - 0.05), (stem, y), (indent - 0.15, y), (np.nan, np.nan)]
     words.plot(*np.reshape(elbows, (-1, 2)).T, color=theme.GREY, linewidth=0.8)
     words.set_title(_("rows"), loc="right", size=FONT)
 
@@ -187,7 +232,7 @@ def _outline(nodes: Sequence[Node], lines: list[tuple[int, str, Node]], figure: 
     keys = []
     for label, name in enumerate(nodes[0].counts):
         look = {"facecolor": theme.colour(label), "edgecolor": "white", "linewidth": 0.5}
-        bars.barh(range(len(lines)), shares[:, label], 0.7, shares[:, :label].sum(axis=1), **look)
+        bars.barh(middles, shares[:, label], 0.7, shares[:, :label].sum(axis=1), **look)
         keys.append(Patch(facecolor=theme.colour(label), label=_short(name, 18)))
     bars.set_xlim(0, 1)
     bars.axis("off")

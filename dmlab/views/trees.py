@@ -14,14 +14,21 @@ from dmlab.kit.display import theme
 from dmlab.kit.display.board import Board, require_small
 from dmlab.kit.display.explorer import Explorer, choice, slider, switch
 from dmlab.kit.display.picture import picture
-from dmlab.locale import N_, _, ngettext
+from dmlab.kit.display.writing import listed
+from dmlab.locale import N_, _, ngettext, numeral
 from dmlab.methods.trees import Cuts, DecisionTree, Node, cuts, entropy, gain, gini, split
 from dmlab.views.tree_drawing import draw_nodes, prepare_axes, tree
 
 __all__ = ["Growth", "Impurity", "Threshold", "columns", "failures", "tree", "worked", "worked_cuts"]
 
 
-@picture(N_("the rows of each class, for each value of each column"), height=2.3)
+@picture(
+    N_(
+        "a panel for each column, with a stack of marks for each of its values: one mark per row, shaped by its "
+        "class, so that a stack of one shape is a pure group"
+    ),
+    height=2.3,
+)
 def columns(figure: Figure, X: pd.DataFrame, y: pd.Series) -> None:
     """One mark per row, stacked by value. For a small table of categories."""
     panels = figure.subplots(
@@ -43,8 +50,12 @@ def _h(counts: np.ndarray) -> str:
     return f"H({', '.join(map(str, counts))})"
 
 
+def _bits(value: float) -> str:
+    return numeral(value, ".3f")
+
+
 def _weighted(table: Any) -> str:
-    return " + ".join(f"{sum(counts)}/{np.sum(table)} × {entropy(counts):.3f}" for counts in table)
+    return " + ".join(f"{sum(counts)}/{np.sum(table)} × {_bits(entropy(counts))}" for counts in table)
 
 
 def worked(X: pd.DataFrame, y: pd.Series) -> Board:
@@ -53,7 +64,7 @@ def worked(X: pd.DataFrame, y: pd.Series) -> Board:
     for name, found in splits.items():
         require_small(found.values)
         rows = [
-            [str(value), *map(str, counts), f"{counts.sum()}/{len(y)}", f"{_h(counts)} = {mixed:.3f}"]
+            [str(value), *map(str, counts), f"{counts.sum()}/{len(y)}", f"{_h(counts)} = {_bits(mixed)}"]
             for value, counts, mixed in zip(found.values, found.counts, found.impurities, strict=True)
         ]
         board.heading(_("Split on {column}").format(column=name))
@@ -64,7 +75,7 @@ def worked(X: pd.DataFrame, y: pd.Series) -> Board:
     if len(splits) > 1:
         gains = [found.gain for found in splits.values()]
         board.heading(_("The highest gain wins"))
-        row = [_("gain"), *(f"{value:.3f}" for value in gains)]
+        row = [_("gain"), *map(_bits, gains)]
         board.table([_("column"), *map(str, splits)], [row], marked={(0, 1 + int(np.argmax(gains)))})
     return board
 
@@ -75,7 +86,7 @@ def worked_cuts(values: pd.Series, y: pd.Series) -> Board:
     require_small(found.thresholds)
     best, before = found.thresholds.tolist().index(found.best), found.below[0] + found.above[0]
     rows = [
-        [f"{values.name} ≤ {threshold:g}", _h(below), _h(above), _weighted([below, above]), f"{gained:.3f}"]
+        [f"{values.name} ≤ {numeral(threshold)}", _h(below), _h(above), _weighted([below, above]), _bits(gained)]
         for threshold, below, above, gained in zip(found.thresholds, found.below, found.above, found.gains, strict=True)
     ]
     board = Board().line(_("Before the test: {name} = {value:.3f}").format(name=_h(before), value=entropy(before)))
@@ -85,7 +96,10 @@ def worked_cuts(values: pd.Series, y: pd.Series) -> Board:
 class Impurity(Explorer):
     """Entropy and the Gini index of a node whose counts the reader sets."""
 
-    description = N_("entropy and the Gini index against the share of one class")
+    description = N_(
+        "the days of a node, beside two arches against the share of days with play: entropy, and below it the Gini "
+        "index, each with a dot at this node's share"
+    )
     height = 2.9
 
     def make_controls(self) -> dict[str, Any]:
@@ -141,7 +155,10 @@ def _gains_at(numeric: bool, path: tuple[Any, ...]) -> list[float]:
 class Growth(Explorer):
     """ID3 on the weather, one node at a time, beside the gains that decide each test."""
 
-    description = N_("a tree growing node by node, with the gain of each column")
+    description = N_(
+        "a decision tree that grows node by node, with the latest node outlined, beside bars for the gain of each "
+        "column at that node"
+    )
     height = 2.9
     stepper = "step"
 
@@ -206,8 +223,11 @@ class Growth(Explorer):
 class Threshold(Explorer):
     """A numeric column cut at each candidate in turn."""
 
-    description = N_("the gain of a numeric test against its threshold")
-    height = 3.4
+    description = N_(
+        "the rows along a numeric column, on one line per class, above a curve of the gain at each candidate "
+        "threshold, with an upright line through both at the chosen one"
+    )
+    height = 3.8
     scene_controls = ("column",)
     stepper = "candidate"
 
@@ -225,28 +245,33 @@ class Threshold(Explorer):
 
     def scene(self, figure: Figure, **values: Any) -> tuple[Axes, Axes]:
         column, y, found = _numeric_column(values["column"])
-        rows, curve = figure.subplots(2, 1, sharex=True)
+        rows, curve = figure.subplots(2, 1, sharex=True, height_ratios=[3, 2])
         by_value = split(column, y)
         places, labels = np.nonzero(by_value.counts)
         for place, label in zip(places, labels, strict=True):
             count = by_value.counts[place, label]
-            heights = label + (np.arange(count) - (count - 1) / 2) * min(0.3, 0.9 / by_value.counts.max())
+            heights = label + (np.arange(count) - (count - 1) / 2) * min(0.3, 0.7 / by_value.counts.max())
             points = np.column_stack([np.full(count, by_value.values[place]), heights])
             theme.draw_points(rows, points, np.full(count, label), size=8 if len(y) < 50 else 3)
         classes = by_value.classes
+        for border in range(1, len(classes)):
+            rows.axhline(border - 0.5, color=theme.FAINT, linewidth=0.8)
         rows.set(yticks=range(len(classes)), yticklabels=classes, ylim=(len(classes) - 0.4, -0.6), ylabel=y.name)
         curve.plot(found.thresholds, found.gains, color=theme.GREY, marker="o", markersize=3.5, linewidth=1)
         curve.set(ylim=(0, 1.15 * found.gains.max()), xlabel=column.name, ylabel=_("gain, in bits"))
         return rows, curve
 
     def frame(self, scene: tuple[Axes, Axes], /, **values: Any) -> str:
-        (column, _y, found), at = _numeric_column(values["column"]), values["candidate"] - 1
+        (column, y, found), at = _numeric_column(values["column"]), values["candidate"] - 1
         threshold = found.thresholds[at]
         for axes in scene:
             axes.axvline(threshold, color=theme.INK, linewidth=1)
         scene[1].plot(threshold, found.gains[at], "o", color=theme.COLOURS[5], markersize=8, clip_on=False)
-        text = _("{column} ≤ {threshold:g}. Class counts below: {below}; above: {above}. Gain: {gain:.3f} bits.")
-        below, above = (" | ".join(map(str, side[at])) for side in (found.below, found.above))
+        text = _("{column} ≤ {threshold:g}. Below: {below}. Above: {above}. Gain: {gain:.3f} bits.")
+        below, above = (
+            listed(f"{count}\u00a0{label}" for count, label in zip(side[at], split(y, y).classes, strict=True))
+            for side in (found.below, found.above)
+        )
         return text.format(column=column.name, threshold=threshold, below=below, above=above, gain=found.gains[at])
 
 
@@ -260,7 +285,13 @@ def _numeric_column(name: str) -> tuple[pd.Series, pd.Series, Cuts]:
     return table[name], table[label], cuts(table[name], table[label])
 
 
-@picture(N_("the regions of a tree on an upright border, a slanted one and a chequerboard"), height=2.9)
+@picture(
+    N_(
+        "the regions of a tree in three squares: an upright border takes one cut, a slanted border becomes a "
+        "staircase of many leaves, and a chequerboard is found only with needless slivers"
+    ),
+    height=2.9,
+)
 def failures(figure: Figure) -> None:
     """ID3 on three sets of 300 points, each of which a person would describe in one short sentence."""
     X = np.random.RandomState(0).uniform(-1, 1, (300, 2))

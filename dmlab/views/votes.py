@@ -46,7 +46,10 @@ def _grouped(noise: int, majority: int) -> tuple[np.ndarray, np.ndarray]:
 class Votes(Explorer):
     """A survey, sorted by the clusters that Condorcet's criterion finds."""
 
-    description = N_("the answers to a survey, sorted by the clusters of Condorcet's criterion")
+    description = N_(
+        "a survey as a grid, with a row per question, a column per person and a colour per answer. People are sorted "
+        "by Condorcet's clusters, so those who agree form blocks of colour between black lines"
+    )
     height = 2.9
 
     def make_controls(self) -> dict[str, Any]:

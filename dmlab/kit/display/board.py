@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sized
 from typing import Any, Self, TypeVar
 
 from dmlab.errors import InputError
-from dmlab.kit.display.text import inline_html, text_table
+from dmlab.kit.display.text import UNSEEN, inline_html, text_table
 from dmlab.kit.display.writing import Table, exact, table
-from dmlab.locale import ngettext
+from dmlab.locale import _, ngettext
 
 Rows = TypeVar("Rows", bound=Sized)
 
@@ -61,15 +61,24 @@ class Board:
         return '<div class="dmlab-board">' + "".join(self._html) + "</div>"
 
 
+def _cell_html(text: str, scope: str = "", is_marked: bool = False) -> str:
+    """A cell with a `scope` heads its row or its column, unless it is empty."""
+    style, content = "text-align:center;padding:3px 12px;border-bottom:1px solid #8886", inline_html(text)
+    if is_marked:
+        style += ";font-weight:bold;background:#E69F0040;position:relative"
+        content += f'<span style="{UNSEEN}"> ' + inline_html(_("(picked out)")) + "</span>"
+    elif scope == "row":
+        style += ";font-weight:normal"
+    if scope and text:
+        return f'<th scope="{scope}" style="{style}">{content}</th>'
+    return f'<td style="{style}">{content}</td>'
+
+
 def _table_html(shown: Table) -> str:
-    plain = "text-align:center;padding:3px 12px;border-bottom:1px solid #8886"
-    picked_out = plain + ";font-weight:bold;background:#E69F0040"
-    html = "<tr>" + "".join(f'<th style="{plain}">{inline_html(name)}</th>' for name in shown.header) + "</tr>"
+    html = "<tr>" + "".join(_cell_html(name, "col") for name in shown.header) + "</tr>"
     for i, row in enumerate(shown.rows):
-        html += '<tr style="background:none">'
-        for j, cell in enumerate(row):
-            html += f'<td style="{picked_out if (i, j) in shown.marked else plain}">{inline_html(cell)}</td>'
-        html += "</tr>"
+        cells = (_cell_html(cell, "" if j else "row", (i, j) in shown.marked) for j, cell in enumerate(row))
+        html += f'<tr style="background:none">{"".join(cells)}</tr>'
     return (
         f'<table style="margin:6px 0 8px;border-collapse:collapse;font-size:inherit;table-layout:auto">{html}</table>'
     )

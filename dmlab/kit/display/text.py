@@ -4,6 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+# The style of text that only a screen reader gives.
+UNSEEN = "position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0);white-space:nowrap"
+
 
 def inline_html(text: str) -> str:
     """Text as HTML in which `backticks` mark code and nothing else is markup."""
