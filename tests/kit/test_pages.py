@@ -23,7 +23,12 @@ from tests.support import answered, cell, student
 NAME = "04_kmeans"
 FARTHEST = "def assign(X, c): return ((X[:, None] - c) ** 2).sum(2).argmax(1)"
 ANSWERS = {
-    "ada": {"assign": FARTHEST, "who_moves": None, "sum_of_squares": "def sum_of_squares(X, l, c): return X[999]"},
+    "ada": {
+        "assign": FARTHEST,
+        "who_moves": None,
+        "to_the_end": None,
+        "sum_of_squares": "def sum_of_squares(X, l, c): return X[999]",
+    },
     "bob": {"assign": FARTHEST, "sum_of_squares": "def sum_of_squares(X, labels, centres):\n    return X[999]"},
     "cy": {
         "update_centres": "def update_centres(X, labels, k) return X",
@@ -86,10 +91,12 @@ def in_view(page, name):
 def test_each_lost_point_has_its_reason_and_is_open(course):
     page = feedback(course, "ada")
     table = rows(page.find(id="scores"))
+    assert table.pop("who_moves") == ["–", "No answer was found. This exercise carries no points."]
+    assert table.pop("bad_start") == ["–", "Your answer was right. This exercise carries no points."]
     lost = {name: row for name, row in table.items() if len(set(row[0].split(" / "))) > 1}
     assert lost.keys() == {name for name, row in table.items() if row[1]}
-    assert lost.keys() == {"who_moves", "assign", "kmeans", "sum_of_squares", "describe_penguins"}
-    assert lost["who_moves"] == ["0 / 1", "No answer was found."]
+    assert lost.keys() == {"to_the_end", "assign", "kmeans", "sum_of_squares", "describe_penguins"}
+    assert lost["to_the_end"] == ["0 / 2", "No answer was found."]
     assert "check gave 4. Your teacher changed this to 2.5" in lost["kmeans"][1]
     assert [part.summary.text.split()[0] for part in page(class_="exercise", open=True)] == list(lost)
     assert FARTHEST in in_view(page, "assign_check").text
@@ -147,7 +154,7 @@ def test_the_report_names_and_scores_everyone(course):
     assert states == {"absent": "<b>eve", "unreadable": "di", "awaiting marking": "bob · cy", "marked": ""}
     students = rows(page.find(class_="students"))
     ada = dict(zip(students["student"], students["ada"], strict=True))
-    assert (ada["kmeans"], ada["who_moves"], ada["describe_penguins"]) == ("2.5", "0", "3")
+    assert (ada["kmeans"], ada["to_the_end"], ada["describe_penguins"]) == ("2.5", "0", "3")
     assert f"Your mark: {ada['mark / 30']} of 30" in feedback(course, "ada").text
     assert students["bob"][1].startswith("(")
     assert students["<b>eve"][:2] == ["absent", ""]

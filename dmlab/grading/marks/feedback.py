@@ -1,8 +1,6 @@
 """`dmlab course feedback`: one page per student, which needs neither the notebook nor the network."""
 
-import mimetypes
-import re
-from base64 import b64encode
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,91 +8,39 @@ from markupsafe import Markup
 from nbformat import NotebookNode
 
 from dmlab.files import write_atomically
+from dmlab.grading.essays.rubric import Item
+from dmlab.grading.essays.store import Markings, load_markings
+from dmlab.grading.essays.writing import writing_for
 from dmlab.grading.folder import Course
+from dmlab.grading.marks.cells import Cells, personal_problem
 from dmlab.grading.marks.diagnoses import diagnose_class
-from dmlab.grading.marks.lesson import lesson_outputs
+from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import local_text
 from dmlab.grading.marks.rule import Standing
-from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, sections
+from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, points, sections
 from dmlab.grading.marks.standings import Results
-from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.master import Master, grade_id, role
 from dmlab.grading.repair.mend import is_own
-from dmlab.grading.run.inert import inert_output
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render
 from dmlab.kit.display.text import inline_html
-from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _, language, speaking
 from dmlab.progress import progress
 
-_LINK_TO_A_NOTEBOOK = re.compile(r"\[([^\[\]]*)\]\([\w./-]+\.ipynb[^()]*\)")
-
 
 @dataclass(frozen=True)
-class _Shown:
-    """A cell, ready for the page."""
-
-    prose: Markup | None
-    code: str
-    outputs: list[NotebookNode]
-    is_own: bool = False
-    is_answer: bool = False
+class _Earned:
+    items: list[tuple[Item, float]]
+    adjustment: float  # what the marker added to the items' total
 
 
-class _Cells:
-    """Prepares cells for the page. What is the same for the whole class is prepared once."""
-
-    def __init__(self, course: Course) -> None:
-        self._limits = course.limits(is_own_code=True)
-        self._prose: dict[tuple[str, str], Markup] = {}
-        self._lessons: dict[tuple[str, str], dict[str, list[NotebookNode]]] = {}
-
-    def shown(self, cell: NotebookNode, master: Master) -> _Shown:
-        own, is_answer = is_own(cell), role(cell) in ("answer", "essay")
-        if cell.cell_type != "code":
-            prose = markdown_html(cell.source, cell.get("attachments")) if own else self._given_prose(cell, master)
-            return _Shown(prose, "", [], own, is_answer)
-        given = None if own or role(cell) not in ("", "locked") else self._lesson(master).get(cell.get("id", ""))
-        outputs = list(map(inert_output, cell.outputs)) if given is None else given
-        if any("dmlab" in output.get("metadata", ()) for output in cell.outputs):
-            return _Shown(_problem_and_verdict(cell)[1], "", [])
-        return _Shown(None, cell.source, outputs, own, is_answer)
-
-    def _lesson(self, master: Master) -> dict[str, list[NotebookNode]]:
-        if (key := (master.name, language())) not in self._lessons:
-            self._lessons[key] = lesson_outputs(master, language(), self._limits)
-        return self._lessons[key]
-
-    def _given_prose(self, cell: NotebookNode, master: Master) -> Markup:
-        if (key := (cell.get("id", ""), cell.source)) not in self._prose:
-            files = {
-                name: {kind: b64encode(content).decode()}
-                for name, content in master.files.items()
-                if "![" in cell.source and (kind := mimetypes.guess_type(name)[0] or "").startswith("image/")
-            }
-            source = _LINK_TO_A_NOTEBOOK.sub(r"\1", cell.source)
-            self._prose[key] = markdown_html(source, files | cell.get("attachments", {}))
-        return self._prose[key]
-
-
-def _problem_and_verdict(check: NotebookNode) -> tuple[Markup, Markup]:
-    """A check's output ends with the verdict's box. Before it, a personal exercise has the student's own problem."""
-    results = [inert_output(o).data for o in check.get("outputs", ()) if "dmlab" in o.get("metadata", ())]
-    problem, tag, verdict = "".join(data.get("text/html", "") for data in results).rpartition("<div")
-    return Markup(problem), Markup(tag + verdict)
-
-
-def points(value: float) -> str:
-    return with_decimal_mark(f"{round(value, 2):g}")
-
-
-def _reason(section: Section | None, key: str, standing: Standing, maximum: float) -> str:
+def _reason(section: Section | None, key: str, standing: Standing, maximum: float, has_items: bool) -> str:
     """In one or two sentences, why the score is not simply the maximum. The section gives the details."""
     score, automatic = standing.scores[key], standing.automatic.get(key)
     if section is None:
         return _("The notebook that holds this exercise was not handed in.")
     if not maximum:
-        return _("This exercise does not count.")
+        return _practice(section)
     if score is None:
         return _("Your teacher has yet to mark this answer.")
     if section.kind == "check" and automatic is not None and round(score - automatic, 2):
@@ -107,6 +53,8 @@ def _reason(section: Section | None, key: str, standing: Standing, maximum: floa
     if section.is_blank and not score:
         return _("No answer was found.")
     if section.kind != "check" or automatic is None:
+        if has_items:
+            return _("Marked by your teacher: see the rubric.")
         has_comment = key in standing.comments
         return _("Marked by your teacher: see the comment.") if has_comment else _("Marked by your teacher.")
     if section.failure:
@@ -116,14 +64,40 @@ def _reason(section: Section | None, key: str, standing: Standing, maximum: floa
     return _("The answer is partly right.") if score else _("The answer did not pass the check.")
 
 
-def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> str:
+def _practice(section: Section) -> str:
+    """For an exercise worth 0, such as a prediction."""
+    if section.verdict.get("status") == "right":
+        return _("Your answer was right. This exercise carries no points.")
+    if section.is_blank:
+        return _("No answer was found. This exercise carries no points.")
+    if section.verdict:
+        return _("Your answer was not the expected one. This exercise carries no points.")
+    return _("This exercise carries no points.")
+
+
+def _rubrics(
+    notebooks: list[tuple[Master, NotebookNode]], found: Results, standing: Standing, markings: Markings
+) -> Iterator[tuple[str, _Earned]]:
+    """Only where the marker's items still explain the score of the essay that is there now."""
+    for master, notebook in notebooks:
+        for name in map(grade_id, notebook.cells):
+            key = f"{master.name}/{name}"
+            if (marking := markings.get((standing.student, key))) and marking.written and marking.written.earned:
+                writing = writing_for(name, notebook.cells, standing.record)
+                if mark := marking.explanation(standing.scores[key], found.maxima[key], writing.digest):
+                    adjustment = round((mark.score or 0) - sum(mark.earned), 2)
+                    yield key, _Earned(list(zip(marking.items, mark.earned, strict=False)), adjustment)
+
+
+def _page(course: Course, found: Results, standing: Standing, cells: Cells, markings: Markings) -> str:
     notebooks = list(graded_notebooks(course, found, standing))
+    rubrics = dict(_rubrics(notebooks, found, standing, markings))
     parts = [section for master, notebook in notebooks for section in sections(master, notebook)]
     by_key = {section.key: section for section in parts if section.key in standing.scores}
     keys = [*by_key, *(key for key in standing.scores if key not in by_key)]
     spoken = (notebook.metadata.get("dmlab", {}).get("language") for _master, notebook in notebooks)
     with speaking(next(spoken, None) or language()):
-        reasons = {key: _reason(by_key.get(key), key, standing, found.maxima[key]) for key in keys}
+        reasons = {key: _reason(by_key.get(key), key, standing, found.maxima[key], key in rubrics) for key in keys}
         return render(
             "dmlab.grading.marks",
             "feedback.html",
@@ -133,8 +107,11 @@ def _page(course: Course, found: Results, standing: Standing, cells: _Cells) -> 
             remarks=[r for r in standing.record.remarks if not (standing.scores and r in standing.withheld)],
             reasons={key: Markup(inline_html(reason)) for key, reason in reasons.items()},
             is_in_the_verdict=lambda section: reasons[section.key] == section.verdict.get("cause"),
-            shown=cells.shown,
-            problem_of=lambda check: _problem_and_verdict(check)[0],
+            rubrics=rubrics,
+            html=cells.html,
+            is_own=is_own,
+            role=role,
+            personal_problem=personal_problem,
             markdown=markdown_html,
             name_of=exercise_name,
             points=points,
@@ -146,9 +123,9 @@ def write_feedback(course: Course, found: Results) -> dict[str, Path]:
     """Write a page for each student who handed something in, and give its path."""
     present, pages = [standing for standing in found.standings.values() if standing.has_work], {}
     diagnose_class(course, found)
-    cells = _Cells(course)
+    cells, markings = Cells(course), load_markings(Ledger(course.gradebook, found.assignment))
     for standing in progress(present, len(present), _("Writing feedback")):
-        page, student = _page(course, found, standing, cells), standing.student
+        page, student = _page(course, found, standing, cells, markings), standing.student
         # Where nbgrader keeps its own, so that `nbgrader release_feedback` sends these.
         folder, submitted = (course.path(step, found.assignment, student) for step in ("feedback", "submitted"))
         for master in found.masters:

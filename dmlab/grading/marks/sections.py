@@ -17,6 +17,7 @@ from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import STUDENT_ID
+from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _
 
 GRADED = ("check", "essay", "task")
@@ -61,6 +62,17 @@ class Section:
         return [cell for cell in self.exercise if role(cell) in ("answer", "essay")]
 
     @property
+    def statement(self) -> list[NotebookNode]:
+        """The prose from the last heading to the answer. A task's cell is its own statement."""
+        cells = self.exercise if self.kind == "task" else self.exercise[:-1]
+        prose = [cell for cell in cells if _is_given_prose(cell)]
+        headings = [(i, found.start()) for i, cell in enumerate(prose) for found in _HEADING.finditer(cell.source)]
+        if not headings:
+            return prose
+        index, start = headings[-1]
+        return [NotebookNode(prose[index], source=prose[index].source[start:]), *prose[index + 1 :]]
+
+    @property
     def is_blank(self) -> bool:
         if self.verdict:
             return self.verdict["status"] == "not_attempted" and not self.verdict.get("cause")
@@ -79,6 +91,10 @@ class Section:
     @property
     def _outputs(self) -> list[NotebookNode]:
         return self.exercise[-1].get("outputs", []) if self.kind == "check" else []
+
+
+def points(value: float) -> str:
+    return with_decimal_mark(f"{round(value, 2):g}")
 
 
 def exercise_name(key: str) -> str:

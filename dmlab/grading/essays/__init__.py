@@ -1,0 +1,1 @@
+"""Marking essays by hand: offline pages for the markers, and their marks taken back into the gradebook."""
