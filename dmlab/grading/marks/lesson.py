@@ -1,6 +1,7 @@
 """The tables and figures of a lesson, which exercises refer to. Grading skips them, so they are made once per class."""
 
 import io
+import re
 from base64 import b64decode, b64encode
 from contextlib import closing
 from copy import copy
@@ -20,8 +21,10 @@ WIDEST_FIGURE, MOST_COLOURS = 1140, 64  # every student's page holds a copy, and
 
 
 def is_about_the_student(cell: NotebookNode) -> bool:
-    """A given cell such as `chapter.summary()`, whose output is no part of the lesson."""
-    return cell.cell_type == "code" and not role(cell) and "chapter" in analyse(cell.source).uses
+    """A given cell such as `chapter.summary()`, whose output is no part of the lesson. What is revealed is."""
+    if cell.cell_type != "code" or role(cell) or "chapter" not in analyse(cell.source).uses:
+        return False
+    return bool(re.search(r"\bchapter\b(?!\.reveal\()", cell.source))
 
 
 def lesson_outputs(master: Master, language: str, limits: Limits) -> dict[str, list[NotebookNode]]:
