@@ -131,16 +131,20 @@ class Course:
         seconds = timeout if timeout and timeout > 0 else float("inf")
         return Limits(not unconfined, seconds, int(self.settings.get("memory_gb", 2) * 2**30))
 
-    def masters(self, assignment: str) -> list[Master]:
-        """The assignment's notebooks, as nbgrader released and recorded them."""
+    def known(self, assignment: str) -> str:
+        """The name, if the gradebook has such an assignment."""
         try:
-            notebooks = self.gradebook.find_assignment(assignment).notebooks
+            return str(self.gradebook.find_assignment(assignment).name)
         except MissingEntry:
             names = ", ".join(found.name for found in self.gradebook.assignments)
             if any(self.path("source", assignment).glob("*.ipynb")):
                 raise _unreleased(assignment) from None
             problem = _("This course has no assignment {name!r}. Its assignments are: {names}.")
             raise InputError(problem.format(name=assignment, names=names)) from None
+
+    def masters(self, assignment: str) -> list[Master]:
+        """The assignment's notebooks, as nbgrader released and recorded them."""
+        notebooks = self.gradebook.find_assignment(self.known(assignment)).notebooks
         source, declarations = self.path("source", assignment), self.declarations(assignment)
         if not notebooks or (source.is_dir() and EXERCISES_FILE in edited_since(self.root, assignment, source)):
             raise _unreleased(assignment)

@@ -12,10 +12,12 @@ from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.journal import Journal
 from dmlab.grading.lms.listings import check_name, check_title, not_this_sheet, split_groups, take_listings
+from dmlab.grading.lms.people import People
 from dmlab.grading.lms.roster import Roster
 from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.system import Delivery, Known
 from dmlab.grading.lms.systems import SYSTEMS, download_time, read_download, read_sheet
+from dmlab.grading.lms.terms import share_terms
 from dmlab.grading.marks.ledger import Ledger, typed_id
 from dmlab.grading.marks.record import PRECISION, Attempt, HandIn, Record, local_text
 from dmlab.grading.marks.rule import uncollected, undated
@@ -121,6 +123,7 @@ class _Collector:
             self.roster.save()
             raise
         self.roster.enrol()
+        share_terms(self.ledger, People(self.course))
         self.journal.end(self.roster)
         return self.result
 

@@ -14,9 +14,11 @@ from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.listings import check_title, identify, split_groups, take_listings
+from dmlab.grading.lms.people import People
 from dmlab.grading.lms.roster import Roster
 from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.systems import read_sheet
+from dmlab.grading.lms.terms import share_terms
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import in_utc
 from dmlab.grading.marks.rule import EXCUSED, MARKED, NOT_COLLECTED, STATE_NAMES, WITHHELD
@@ -39,16 +41,14 @@ COLUMNS = [
 ]
 
 
-def set_policy(
-    course: Course, assignment: str, due: datetime | None, percent: float | None, drafts: bool | None
-) -> None:
+def set_policy(course: Course, assignment: str, due: datetime | None, **settings: float | bool | None) -> None:
     """Each is remembered, so that feedback and later exports agree."""
     course.masters(assignment)
     if due:
         course.gradebook.update_or_create_assignment(assignment, duedate=in_utc(due))
-    if percent is not None and course.gradebook.find_assignment(assignment).duedate is None:
+    if settings.get("late_penalty") is not None and course.gradebook.find_assignment(assignment).duedate is None:
         raise InputError(_("A late penalty needs a due date: add --due."))
-    for setting, value in (("late_penalty", percent), ("count_drafts", drafts)):
+    for setting, value in settings.items():
         if value is not None:
             course.change_settings(**{setting: course.settings.get(setting, {}) | {assignment: value}})
 
@@ -63,7 +63,7 @@ def export(
     """Write the file, and give the lines to show the instructor."""
     if sheet_path:
         sheet = read_sheet(sheet_path)
-        output = _upload_path(assignment, sheet, output)
+        output = upload_path(assignment, sheet, output)
         found, lines = _fill(course, assignment, sheet, column)
         write_atomically(output, sheet.content())
     else:
@@ -81,7 +81,7 @@ def export(
     return lines
 
 
-def _upload_path(assignment: str, sheet: GradeSheet, output: Path | None) -> Path:
+def upload_path(assignment: str, sheet: GradeSheet, output: Path | None) -> Path:
     """Blackboard calls its tab-separated text .xls. A real workbook comes back as CSV, which every LMS reads."""
     suffix = ".xls" if sheet.path.suffix == ".xls" and not sheet.grid.is_workbook else ".csv"
     output = output or Path("exports", f"{assignment}-upload{suffix}")
@@ -100,6 +100,7 @@ def _fill(course: Course, assignment: str, sheet: GradeSheet, column: str | None
     split_groups(course, ledger, roster, sheet)
     rows = identify(ledger, roster, sheet)
     lines = take_listings(course, ledger, sheet, rows, place)
+    share_terms(ledger, People(course))
     found = results(course, assignment)
     for student, standing in found.standings.items():
         if student not in rows and standing.has_work:
@@ -107,7 +108,7 @@ def _fill(course: Course, assignment: str, sheet: GradeSheet, column: str | None
         elif student in rows and standing.state == EXCUSED:
             lines.append(_("{student} is excused, and gets no mark.").format(student=student))
         elif student in rows and standing.mark is not None:
-            lines += _write_mark(sheet, rows[student], place, student, standing.mark / (found.maximum or 1))
+            lines += write_mark(sheet, rows[student], place, student, standing.mark / (found.maximum or 1))
     known = {entry.key for entry in rows.values()}
     for entry in sheet.entries:
         if entry.key not in known and (listing := sheet.listing(entry, place)) and listing.submitted:
@@ -115,7 +116,7 @@ def _fill(course: Course, assignment: str, sheet: GradeSheet, column: str | None
     return found, [*lines, _("The marks are in the column {title}.").format(title=sheet.header[place])]
 
 
-def _write_mark(sheet: GradeSheet, entry: Entry, column: int, student: str, share: float) -> Iterator[str]:
+def write_mark(sheet: GradeSheet, entry: Entry, column: int, student: str, share: float) -> Iterator[str]:
     if sheet.is_locked(entry, column):
         yield _("{student}: the sheet says that this mark cannot be changed, so it was left as it is.").format(
             student=student

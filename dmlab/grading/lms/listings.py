@@ -66,9 +66,8 @@ def split_groups(course: Course, ledger: Ledger, roster: Roster, sheet: GradeShe
                     )
             ledger.put_marks(student, marks)
             # The first member keeps the marks as their own, so that a correction to them reaches the others.
-            ledger.save(
-                {student: replace(record if student == students[0] else copied, terms=ledger.record(student).terms)}
-            )
+            terms = ledger.record(student).terms.joined(record.terms)
+            ledger.save({student: replace(record if student == students[0] else copied, terms=terms)})
         roster.enrol()
         if group in students:  # a group of one, named after its member
             ledger.save({group: record})

@@ -121,9 +121,10 @@ def _attributed(old: Facts, new: Facts, author: Author) -> Iterator[tuple[Author
             yield by, {name: values for name, values in changes.items() if name in names}
 
 
-def events(session: Session, assignment: str | None = None, student: str | None = None) -> list[Event]:
+def events(session: Session, assignment: str | None = None, students: list[str] | None = None) -> list[Event]:
     """The oldest first."""
     TABLES.create_all(session.connection())
-    wanted = {name: value for name, value in (("assignment", assignment), ("student", student)) if value}
-    rows = session.execute(select(_EVENTS).filter_by(**wanted).order_by(_EVENTS.c.number))
+    query = select(_EVENTS).order_by(_EVENTS.c.number)
+    query = query.filter_by(assignment=assignment) if assignment else query
+    rows = session.execute(query.where(_EVENTS.c.student.in_(students)) if students else query)
     return [Event(r.time, r.assignment, r.student, r.who, r.cause, json.loads(r.changes)) for r in rows]

@@ -6,6 +6,7 @@ at all. nbgrader ignores it.
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Any
@@ -44,6 +45,17 @@ def typed_id(sources: list[str]) -> str | None:
 def _is_held(cell: NotebookNode) -> bool:
     """Whether confinement refused something that may have cost this check its points, so that a teacher must look."""
     return any(part.get("metadata", {}).get("dmlab", {}).get("held") for part in (cell, *cell.get("outputs", ())))
+
+
+def involvement(gradebook: api.Gradebook) -> dict[str, set[str]]:
+    """For each student, the assignments that hold work of theirs, or whose grade sheet lists them."""
+    TABLES.create_all(gradebook.engine)
+    found = defaultdict(set)
+    # Read from the text, since decoding a whole term's records would take seconds.
+    is_involved = RECORDS.c.record.contains('"attempts": [{') | RECORDS.c.record.contains('"sheets": ["')
+    for student, name in gradebook.db.execute(select(RECORDS.c.student, RECORDS.c.assignment).where(is_involved)):
+        found[student].add(name)
+    return found
 
 
 class Ledger:

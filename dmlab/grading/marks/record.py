@@ -5,14 +5,14 @@ changes them.
 """
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from dmlab.grading.repair.remarks import Remark
 
 PRECISION = timedelta(minutes=1)  # of the times in a grade sheet
-_TIMES = ("time", "due", "downloaded")
+_TIMES = ("time", "due", "downloaded", "until")
 
 
 def in_utc(local: datetime) -> datetime:
@@ -84,6 +84,13 @@ class Terms:
     extension: float | None = None  # in seconds, as granted through nbgrader
     shown_extension: float | None = None  # what dmlab last wrote in the gradebook; any other value is a new grant
     excused: bool = False
+    until: datetime | None = None  # as granted by `dmlab course extend`
+
+    def joined(self, *others: "Terms") -> "Terms":
+        """With the exceptions that were made for the same person under another id, or for their group."""
+        every = self, *others
+        until = max((terms.until for terms in every if terms.until), default=None)
+        return replace(self, until=until, excused=any(terms.excused for terms in every))
 
 
 @dataclass
@@ -124,7 +131,7 @@ class Record:
         hand_in = _decoded(fields.get("hand_in", {}))
         hand_in["attempts"] = [Attempt(**_decoded(attempt)) for attempt in hand_in.get("attempts", ())]
         hand_in["listing"] = Listing(**_decoded(hand_in.get("listing", {})))
-        fields["hand_in"], fields["terms"] = HandIn(**hand_in), Terms(**fields.get("terms", {}))
+        fields["hand_in"], fields["terms"] = HandIn(**hand_in), Terms(**_decoded(fields.get("terms", {})))
         return cls(**fields)
 
 

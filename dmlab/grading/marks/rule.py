@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 
 from dmlab.grading.marks.record import PRECISION, HandIn, Record, local_text
 from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.locale import N_
+from dmlab.locale import N_, with_decimal_mark
 
 ABSENT, UNREADABLE, AWAITING, MARKED = "absent", "unreadable", "awaiting marking", "marked"
 WITHHELD, EXCUSED = "withheld", "excused"
@@ -20,6 +20,11 @@ STATE_NAMES = {
     EXCUSED: N_("excused"),
 }
 NOT_COLLECTED = N_("The sheet says that work was handed in, but none was collected. Download and collect again.")
+
+
+def figure(value: float) -> str:
+    """A number of points, for people to read."""
+    return with_decimal_mark(f"{round(value, 2):g}")
 
 
 @dataclass
@@ -75,6 +80,8 @@ class Policy:
     percent: float | None  # of the points, lost for each day begun
     plugin: Callable[[str, float, float], float | None]  # nbgrader's penalty, when no percentage is set
     counts_drafts: bool = False
+    grace: timedelta = timedelta()  # work is not late within it; after it, lateness counts from the due date
+    most_percent: float = 100  # of the points, that any lateness may cost
 
 
 def settle(standing: Standing, maxima: dict[str, float], policy: Policy) -> None:
@@ -85,13 +92,14 @@ def settle(standing: Standing, maxima: dict[str, float], policy: Policy) -> None
     standing.has_work = record.unreadable or bool(standing.scores)
     standing.due = _due(record, policy)
     standing.has_own_date = standing.due != policy.due
-    if standing.due and standing.handed_in and (seconds := (standing.handed_in - standing.due).total_seconds()) > 0:
+    if standing.due and standing.handed_in and standing.handed_in - standing.due > policy.grace:
+        seconds = (standing.handed_in - standing.due).total_seconds()
         standing.days_late = math.ceil(seconds / 86400)
         if policy.percent is not None:
             penalty = standing.points * standing.days_late * policy.percent / 100
         else:
             penalty = policy.plugin(standing.student, standing.points, seconds) or 0
-        standing.penalty = max(min(penalty, standing.points), 0)
+        standing.penalty = max(min(penalty, standing.points * (policy.most_percent / 100)), 0)
     maximum = sum((record.maxima or maxima).values())
     standing.excess = max(round(standing.points - standing.penalty - maximum, 9), 0)
 
@@ -109,11 +117,10 @@ def settle(standing: Standing, maxima: dict[str, float], policy: Policy) -> None
 
 
 def _due(record: Record, policy: Policy) -> datetime | None:
-    """The latest of the class's date, an extension granted in nbgrader, and the student's own date in the LMS."""
-    if policy.due is None:
-        return record.hand_in.listing.due
-    granted = policy.due + timedelta(seconds=record.terms.extension or 0)
-    return max(granted, record.hand_in.listing.due or granted)
+    """The latest of the class's date, any extension, and the student's own date in the LMS."""
+    granted = policy.due and policy.due + timedelta(seconds=record.terms.extension or 0)
+    dates = [date for date in (granted, record.hand_in.listing.due) if date]
+    return max([*dates, record.terms.until or dates[0]]) if dates else None  # an extension alone makes nobody late
 
 
 def uncollected(hand_in: HandIn) -> list[Remark]:
@@ -170,7 +177,7 @@ def _notes(standing: Standing, policy: Policy, maximum: float) -> Iterator[Remar
     # Canvas gives no times, but says which work is late.
     elif not time and (attempt.late if attempt and attempt.system == "canvas" else policy.due):
         yield flagged(N_("It may be late, but the time of hand-in is unknown, so no penalty is applied."))
-    if time and own_date and standing.due and own_date < min(time, standing.due):
+    if time and own_date and standing.due and own_date < min(time, standing.due) and standing.due != record.terms.until:
         text = N_("It is late by the sheet's due date, {sheet}. The later date, {due}, was applied.")
         yield flagged(text, sheet=local_text(own_date), due=local_text(standing.due))
     if standing.excess:

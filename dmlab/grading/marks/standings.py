@@ -110,6 +110,8 @@ def _policy(course: Course, ledger: Ledger) -> Policy:
         percent=course.settings.get("late_penalty", {}).get(ledger.name),
         plugin=lambda student, points, seconds: plugin().late_submission_penalty(student, points, seconds),
         counts_drafts=course.settings.get("count_drafts", {}).get(ledger.name, False),
+        grace=timedelta(minutes=course.settings.get("grace_minutes", {}).get(ledger.name, 0)),
+        most_percent=course.settings.get("max_penalty", {}).get(ledger.name, 100),
     )
 
 

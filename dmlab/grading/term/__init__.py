@@ -1,0 +1,1 @@
+"""A whole term: exceptions, marks from elsewhere, the total, and the report on it."""
