@@ -57,7 +57,8 @@ def extend(
     assignment: Assignment,
     student: Student,
     until: Annotated[
-        str | None, Option(metavar="TIME", help="Such as '2027-01-22 18:00', in local time. A date alone ends at 23:59.")
+        str | None,
+        Option(metavar="TIME", help="Such as '2027-01-22 18:00', in local time. A date alone ends at 23:59."),
     ] = None,
     undo: Undo = False,
     team: Team = False,
@@ -98,7 +99,9 @@ def total(
     weight: Annotated[
         list[str] | None, Option(metavar="NAME=WEIGHT", help="Such as 04_kmeans=2 or exam=60%. The default is 1.")
     ] = None,
-    drop_lowest: Annotated[int | None, Option(min=0, metavar="N", help="Drop each student's N worst assignments.")] = None,
+    drop_lowest: Annotated[
+        int | None, Option(min=0, metavar="N", help="Drop each student's N worst assignments.")
+    ] = None,
     marks: Annotated[list[str] | None, Option(metavar="NAME=FILE", help="A sheet of marks from elsewhere.")] = None,
     out_of: Annotated[list[str] | None, Option(metavar="NAME=MAXIMUM", help="The full mark in that sheet.")] = None,
     marks_column: Annotated[list[str] | None, Option(metavar="NAME=TITLE", help="Its column of marks.")] = None,
@@ -140,8 +143,11 @@ def report(assignment: AnyAssignment = None) -> None:
 @app.command()
 def sample(assignment: AnyAssignment = None, students: Annotated[int, Option(min=1, max=10_000)] = 30) -> None:
     """Write synthetic Moodle downloads and grade sheets, to try the other commands on."""
-    from dmlab.course.sample import write_sample, write_term
+    from dmlab.course.sample import write_sample
+    from dmlab.course.sample_term import write_term
 
     with this_course() as here:
-        for path in write_sample(here, assignment, students) if assignment else write_term(here, students):
-            print(_("Wrote {path}.").format(path=path))
+        if assignment:
+            print(*(_("Wrote {path}.").format(path=p) for p in write_sample(here, assignment, students)), sep="\n")
+        else:
+            print(*write_term(here, students), sep="\n")

@@ -138,7 +138,9 @@ class People:
             problem = _("{text!r} could be several students. Give one of these instead: {candidates}.")
             raise InputError(problem.format(text=text, candidates=self.choices(found)))
         words, names = set(spelling(text).split()), self._owners["any"]
-        alike = [key for key in names if words and words <= set(key.split())] or get_close_matches(spelling(text), names)
+        alike = [key for key in names if words and words <= set(key.split())] or get_close_matches(
+            spelling(text), names
+        )
         if alike:
             problem = _("No student is known as {text!r}. The nearest are: {candidates}.")
             raise InputError(problem.format(text=text, candidates=self.choices(p for k in alike for p in names[k])))

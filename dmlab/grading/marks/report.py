@@ -15,11 +15,13 @@ from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
 from dmlab.grading.marks.feedback import points
+from dmlab.grading.marks.outcomes import OPEN, is_wrong, known_mistakes, outcome
 from dmlab.grading.marks.rule import STATE_NAMES, Standing
-from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, sections
+from dmlab.grading.marks.sections import exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results, results
 from dmlab.grading.repair.master import grade_id
 from dmlab.grading.repair.remarks import Remark, flagged
+from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import normalised_id
 from dmlab.kit.display.page import render
 from dmlab.kit.display.picture import picture
@@ -48,20 +50,14 @@ def _distribution(figure: Figure, scores: list[float], maximum: float) -> None:
 
 def _successes(found: Results, graded: list[Standing]) -> Iterator[_Success]:
     for key in (f"{master.name}/{grade_id(cell)}" for master in found.masters for cell in master.cells):
-        if maximum := found.maxima.get(key):
-            counts = Counter(_outcome(standing, key, maximum) for standing in graded)
+        # A prediction may be worth no points, and its success still matters.
+        if (maximum := found.maxima.get(key, 0)) or any(
+            key in s.record.verdicts and key.endswith(CHECK_SUFFIX) for s in graded
+        ):
+            counts = Counter(outcome(standing, key, maximum) for standing in graded)
             scores = [score for standing in graded if (score := standing.scores[key]) is not None]
-            mean = sum(scores) / len(scores) if scores and not counts["open"] else None
+            mean = sum(scores) / len(scores) if maximum and scores and not counts[OPEN] else None
             yield _Success(key, maximum, mean, counts)
-
-
-def _outcome(standing: Standing, key: str, maximum: float) -> str:
-    score = standing.scores[key]
-    if score is None:
-        return "open"
-    if score == 0:
-        return "blank" if standing.record.verdicts.get(key, {}).get("status") == "not_attempted" else "zero"
-    return "full" if score >= maximum else "partial"
 
 
 @dataclass
@@ -75,22 +71,15 @@ class _Group:
     students: list[Standing] = field(default_factory=list)
 
 
-def _is_wrong(section: Section, standing: Standing, found: Results) -> bool:
-    """Whether an attempt failed its check, and the teacher has not accepted it since."""
-    if section.kind != "check" or section.is_blank or section.key not in standing.automatic:
-        return False
-    score = standing.scores[section.key]  # None while the teacher has to decide
-    return score is not None and max(standing.automatic[section.key], score) < found.maxima[section.key]
-
-
 def _wrong_answers(course: Course, found: Results, graded: list[Standing]) -> dict[str, list[_Group]]:
     """For each exercise, its groups, the largest first. The exercises with the most wrong answers come first."""
-    exercises = (e for master in found.masters for e in master.exercises.values())
-    causes = {(exercise.name, known.name): known.message for exercise in exercises for known in exercise.mistakes}
+    causes = known_mistakes(found.masters)
     groups: dict[str, dict[str, _Group]] = defaultdict(dict)
     for standing in graded:
-        for section in (s for pair in graded_notebooks(course, found, standing) for s in sections(*pair)):
-            if not _is_wrong(section, standing, found):
+        wrong = {key for key, maximum in found.maxima.items() if is_wrong(standing, key, maximum)}
+        notebooks = graded_notebooks(course, found, standing) if wrong else ()
+        for section in (s for pair in notebooks for s in sections(*pair)):
+            if section.key not in wrong or section.kind != "check" or section.is_blank:
                 continue
             verdict, answer = section.verdict, "\n\n".join(cell.source for cell in section.answers)
             mistake, message = verdict.get("mistake"), verdict.get("message") or ""
@@ -150,7 +139,7 @@ def write_report(course: Course, assignment: str) -> Path:
         wrong_answers=_wrong_answers(course, found, graded),
         standings=sorted(standings, key=lambda standing: standing.name.casefold()),
         namesakes=Counter(standing.name for standing in standings),
-        outcome=_outcome,
+        outcome=outcome,
         name_of=exercise_name,
         points=points,
         to_look_at={s: flags for s, own in remarks.items() if (flags := [r for r in own if r.flag])},

@@ -112,7 +112,9 @@ class MarkSheet:
             choices = ([i for i in named if i in filled], [i for i in titled if i in filled], titled, named, filled)
             chosen = next(filter(None, choices), [])
         if len(chosen) != 1:
-            problem = _("Say which column of {path} holds the marks, with --marks-column {name}=TITLE. It has: {titles}.")
+            problem = _(
+                "Say which column of {path} holds the marks, with --marks-column {name}=TITLE. It has: {titles}."
+            )
             raise InputError(problem.format(path=self.path, name=self.name, titles="; ".join(titles.values()) or "—"))
         return chosen[0]
 
@@ -142,7 +144,9 @@ class MarkSheet:
         if state := _as_state(cell):
             return Result(state, 0 if state == ABSENT else None)
         if is_gap(cell):
-            return Result(MISSING, reason=_("Row {row} of {path} has no mark. Write one, or abs, or EX.").format(**place))
+            return Result(
+                MISSING, reason=_("Row {row} of {path} has no mark. Write one, or abs, or EX.").format(**place)
+            )
         if not (mark := _as_mark(cell)):
             return Result(MISSING, reason=_("Row {row} of {path} has {text!r}, which is not a mark.").format(**place))
         maximum = 100 if mark["percent"] else _float(mark["maximum"]) if mark["maximum"] else self.out_of
@@ -175,10 +179,15 @@ class MarkSheet:
         return dict(self._settled(found)) | doubts, lines
 
     def _settled(self, found: dict[Person, dict[int, Result]]) -> Iterator[tuple[Person, Result]]:
-        unlisted = Result(MISSING, reason=_("{path} has no row for them. Add one, with abs or EX if need be.").format(path=self.path.name))
+        unlisted = Result(
+            MISSING,
+            reason=_("{path} has no row for them. Add one, with abs or EX if need be.").format(path=self.path.name),
+        )
         for person in self.people:
             results = set(found[person].values()) or {unlisted}
             if len(results) > 1:
                 text = _("Rows {rows} of {path} give them different marks.")
-                results = {Result(IN_DOUBT, reason=text.format(rows=", ".join(map(str, found[person])), path=self.path.name))}
+                results = {
+                    Result(IN_DOUBT, reason=text.format(rows=", ".join(map(str, found[person])), path=self.path.name))
+                }
             yield person, results.pop()

@@ -133,5 +133,7 @@ def _number(option: str, text: str) -> float:
     except ValueError:
         number = math.nan
     if not 0 <= number <= 1e9:
-        raise InputError(_("{option} needs a number that is not negative, and got {text!r}.").format(option=option, text=text))
+        raise InputError(
+            _("{option} needs a number that is not negative, and got {text!r}.").format(option=option, text=text)
+        )
     return number

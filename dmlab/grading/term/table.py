@@ -149,7 +149,9 @@ def _doubt_absences(term: Term, everyone: list[Person]) -> None:
         or (not person.is_anonymous and any(is_listed(column[person]) for column in term.columns.values()))
     }
     for name, column in term.columns.items():
-        authors = [person for person in everyone if name in person.present and column[person].state not in (ABSENT, EXCUSED)]
+        authors = [
+            person for person in everyone if name in person.present and column[person].state not in (ABSENT, EXCUSED)
+        ]
         unknown, by_name = [person for person in authors if person not in known], defaultdict(list)
         anonymous = [person for person in unknown if person.is_anonymous]
         for author in authors:

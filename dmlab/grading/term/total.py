@@ -21,7 +21,6 @@ from dmlab.grading.term.table import Term, note_term, term_of
 from dmlab.locale import _
 
 
-
 def join_ids(course: Course, texts: Sequence[str]) -> None:
     """Each text is STUDENT=STUDENT. With nothing after the sign, that student's ids are parted again."""
     for first, second in pairs("--same", texts):
@@ -111,7 +110,9 @@ def _fill(term: Term, sheet: GradeSheet, column: int) -> Iterator[str]:
     for row in term.rows:
         student, own = row.person.id, entries[row.person]
         if len(own) != 1:
-            yield _("{student} does not have exactly one row in the sheet, and gets no mark there.").format(student=student)
+            yield _("{student} does not have exactly one row in the sheet, and gets no mark there.").format(
+                student=student
+            )
         elif row.total is not None:
             yield from write_mark(sheet, own[0], column, student, row.total / 100)
         elif present := sheet.present_mark(own[0], column):
