@@ -81,7 +81,7 @@ def facts_of(standing: "Standing") -> Facts:
     facts = {
         **{key: score and round(score, 6) for key, score in standing.scores.items()},
         PENALTY: round(standing.penalty, 6) or None,
-        HANDED_IN: standing.handed_in and str(standing.handed_in),
+        HANDED_IN: str(standing.handed_in) if standing.handed_in and standing.scores else None,
         EXTENSION: str(standing.due) if standing.has_own_date else None,
         MARK: round(mark, 6) if mark is not None else None if standing.is_absent else standing.state,
         _BY_HAND: standing.by_hand or None,

@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 
 from dmlab.grading.marks.record import PRECISION, HandIn, Record, local_text
 from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.locale import N_, with_decimal_mark
+from dmlab.kit.display.wording import with_decimal_mark
+from dmlab.locale import N_
 
 ABSENT, UNREADABLE, AWAITING, MARKED = "absent", "unreadable", "awaiting marking", "marked"
 WITHHELD, EXCUSED = "withheld", "excused"

@@ -162,7 +162,7 @@ class MarkSheet:
         doubts: dict[Person, Result] = {}
         text = _("{name}: the column {title!r} of {path}, out of {maximum}.")
         title = self.header[self.column] or str(self.column + 1)
-        lines = [text.format(name=self.name, title=title, path=self.path, maximum=figure(self.out_of))]
+        lines = [text.format(name=self.name, title=title, path=self.path.name, maximum=figure(self.out_of))]
         for number, row in self.rows.items():
             named = [people for key in self.keys if (people := self._named(row, key))]
             agreed = [person for person in named[0] if all(person in people for people in named)] if named else []

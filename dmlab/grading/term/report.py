@@ -41,7 +41,7 @@ class _Mistake:
 
 
 def progress(term: Term, name: str, result: Result) -> float | None:
-    """The share of the points that are marked so far, before any penalty, so that the report need not wait for essays."""
+    """The share of the points that are marked so far, before any penalty. The report need not wait for essays."""
     if result.state == ABSENT or name not in term.assignments:
         return result.share
     if not result.standing or (result.share is None and result.state != AWAITING):

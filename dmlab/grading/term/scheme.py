@@ -94,7 +94,7 @@ class Scheme:
 
     def drop_described(self) -> str:
         return ngettext(
-            "For each student, the {count} assignment that costs them most is dropped.",
+            "For each student, the assignment that costs them most is dropped.",
             "For each student, the {count} assignments that cost them most are dropped.",
             self.drop,
         ).format(count=self.drop)

@@ -1,4 +1,4 @@
-"""Each person's result in every assignment, and their total. The CSV file, the LMS's sheet and the report all read it."""
+"""Each person's result in every assignment, and their total. The exports and the report all read this."""
 
 import re
 from collections import defaultdict
@@ -153,15 +153,16 @@ def _doubt_absences(term: Term, everyone: list[Person]) -> None:
             person for person in everyone if name in person.present and column[person].state not in (ABSENT, EXCUSED)
         ]
         unknown, by_name = [person for person in authors if person not in known], defaultdict(list)
-        anonymous = [person for person in unknown if person.is_anonymous]
+        # Two ids that only have names, and different ones, are two people.
+        comparable = [person for person in authors if person in known or person.is_anonymous]
         for author in authors:
             for key in author.keys["name"]:
                 by_name[key].append(author)
         for person in everyone:
-            if column[person].state != ABSENT or is_listed(column[person]):
+            if column[person].state != ABSENT or is_listed(column[person]) or not (person.present or person in known):
                 continue
             namesakes = (other for key in person.keys["name"] for other in by_name[key])
-            others = unknown if person in known else authors if person.is_anonymous else anonymous
+            others = unknown if person in known else authors if person.is_anonymous else comparable
             if other := next(filter(person.may_be, chain(namesakes, others)), None):
                 text = _(
                     "The work of {other} may be theirs. Give this assignment's sheet to `export`, "
