@@ -33,6 +33,7 @@ from dmlab.grading.marks.record import Attempt, HandIn, Record
 from dmlab.grading.marks.submitted import TIMESTAMP, checks_fingerprint, edition, work_digest
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.master import grade_id, role
+from dmlab.grading.term.table import assignment_names
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 
 MODELS, CHAPTER = 10, "04_kmeans"  # that chapter's essays all differ, and are still to mark
@@ -40,7 +41,7 @@ FIGURES = 300_000  # bytes of pictures in each notebook that is handed in
 
 
 def _with_verdicts(notebook: nbformat.NotebookNode, mistakes: list[tuple[str, str]], rng: random.Random) -> None:
-    ability = rng.uniform(0.45, 1)
+    ability, notebook.metadata.dmlab.remarks = rng.uniform(0.45, 1), []
     for cell in (cell for cell in notebook.cells if role(cell) == "check"):
         name, is_right = grade_id(cell).removesuffix(CHECK_SUFFIX), rng.random() < ability
         mistake = None if is_right else rng.choice([None, *(own for exercise, own in mistakes if exercise == name)])
@@ -105,12 +106,12 @@ def _add_chapter(course: Course, name: str, week: int, students: list[str]) -> N
     session.commit()
 
 
-def make_term(folder: Path, students: int) -> None:
-    names = init_course(folder)
+def fill_term(folder: Path, students: int) -> None:
     ids = [login(number) for number in range(1, students + 1)]
     with chdir(folder), Course.here().locked() as course:
         people = [{"id": s, "first_name": "Sample", "last_name": s[6:], "email": f"{s}@example.org"} for s in ids]
         course.gradebook.db.execute(api.Student.__table__.insert(), people)
+        names = assignment_names(course)
         for week, name in enumerate(names):
             _add_chapter(course, name, week, ids)
         course.change_settings(late_penalty=dict.fromkeys(names, 10))
@@ -124,7 +125,8 @@ def _run(folder: Path, *arguments: str) -> None:
 def comparisons() -> Iterator[Budget]:
     students = int(os.environ.get("DMLAB_STUDENTS", 500))
     with TemporaryDirectory() as name:
-        make_term(Path(name), students)
+        init_course(Path(name))
+        fill_term(Path(name), students)
         run, days, scale = partial(_run, Path(name)), count(1), max(students / 500, 1)
         run("total", "--marks", "exam=exam.csv", "--weight", "exam=50%", "--drop-lowest", "2")  # it starts the history
         run("total")

@@ -292,8 +292,10 @@ SHEETS = {
     "moodle": "Identifier,Full name,Email address,Grade,Maximum Grade\n"
     "Participant 2,Ann Lee,p1@example.org,{},20.00\nParticipant 1,Bo Ra,p2@example.org,{},20.00\n"
     "Participant 3,Cy Zo,another@example.org,,20.00\n",
-    "canvas": 'Student,ID,SIS Login ID,Total (7),Quiz (8)\n    Points Possible,,,20,5\n"Lee, Ann",5,p1,{},1\n"Ra, Bo",6,b,{},2\n',
-    "blackboard": '"Last Name","First Name","Username","Term [Total Pts: 20] |9"\n"Lee","Ann","p1","{}"\n"Ra","Bo","p2","{}"\n',
+    "canvas": "Student,ID,SIS Login ID,Total (7),Quiz (8)\n    Points Possible,,,20,5\n"
+    '"Lee, Ann",5,p1,{},1\n"Ra, Bo",6,b,{},2\n',
+    "blackboard": '"Last Name","First Name","Username","Term [Total Pts: 20] |9"\n'
+    '"Lee","Ann","p1","{}"\n"Ra","Bo","p2","{}"\n',
 }
 
 
@@ -323,7 +325,8 @@ def read(people, tmp_path, text, encoding="utf-8", **options):
     [
         "student,exam /20\nbo,abs\njm,12.5\ncy,EX\n",
         "Examen du 12/01/2027;;\n\nNom;Prénom;Note sur 20\nRA;Bo;ABS\nMÜLLER;José;12,5\nZo;Cy;dispensé\nMoyenne;;6\n",
-        "No\tE-mail\tSeat\tMark (out of 20)\n1\tbo@example.org\t7\t0\n2\tJM@example.org\t8\t25/40\n3\tcy@example.org\t9\tex\n",
+        "No\tE-mail\tSeat\tMark (out of 20)\n"
+        "1\tbo@example.org\t7\t0\n2\tJM@example.org\t8\t25/40\n3\tcy@example.org\t9\tex\n",
         'name,Q1,Total (%)\n"Ra, Bo",0,0\nJose Muller,4,62.5%\nCy Zo,,Excused\nCy Zo,,EX\n',
     ],
 )

@@ -163,7 +163,7 @@ class People:
         for kind, text in clues:
             if found := self._owners.get(kind, {}).get(spelling(text)):
                 return found
-        keys = defaultdict(set[str])
+        keys: dict[str, set[str]] = defaultdict(set)
         for kind, text in clues:
             keys[kind] |= {spelling(text)} - {""}
         row = Person([entry.key], entry.name, keys)

@@ -8,7 +8,8 @@ from dmlab.grading.folder import Course
 from dmlab.grading.lms.people import People
 from dmlab.grading.marks import history
 from dmlab.grading.marks.record import local_text
-from dmlab.grading.marks.rule import STATE_NAMES, figure
+from dmlab.grading.marks.rule import figure
+from dmlab.grading.term.results import state_name
 from dmlab.grading.term.scheme import TOTAL, Scheme
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.locale import N_, _
@@ -45,4 +46,4 @@ def _value(name: str, value: Any) -> str:
         return "—"
     if name in (history.HANDED_IN, history.EXTENSION):
         return local_text(datetime.fromisoformat(value))
-    return _(STATE_NAMES.get(value, value)) if isinstance(value, str) else figure(value)
+    return state_name(value) if isinstance(value, str) else figure(value)

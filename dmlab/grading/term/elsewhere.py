@@ -75,8 +75,12 @@ class MarkSheet:
         for keys in ([*combinations(worded, 1), *combinations(worded, 2)], [(i,) for i in sorted(small)[:1]]):
             hits = {key: len({p for row in sample for p in self._named(row, key)}) for key in keys}
             if best := max(hits.values(), default=0):
-                single = {key[0] for key, count in hits.items() if len(key) == 1 and 2 * count >= best}
-                return [k for k, count in hits.items() if 2 * count >= best and (len(k) == 1 or not single & set(k))]
+                # First names alone may match a few ids, so of keys that share a column only the best is kept.
+                chosen: list[Key] = []
+                for key in sorted(hits, key=lambda key: (-hits[key], len(key))):
+                    if 2 * hits[key] >= best and not any(set(key) & set(other) for other in chosen):
+                        chosen.append(key)
+                return chosen
         problem = _("No column of {path} names this course's students. It needs their ids, e-mail addresses or names.")
         raise InputError(problem.format(path=self.path))
 

@@ -13,8 +13,8 @@ from dmlab.grading.folder import Course
 from dmlab.grading.lms.people import Person
 from dmlab.grading.marks.outcomes import BLANK, FULL, OPEN, is_wrong, known_mistakes, outcome
 from dmlab.grading.marks.record import local_text
-from dmlab.grading.marks.rule import ABSENT, AWAITING, EXCUSED, STATE_NAMES, Standing, figure
-from dmlab.grading.term.results import Result
+from dmlab.grading.marks.rule import ABSENT, AWAITING, EXCUSED, Standing, figure
+from dmlab.grading.term.results import Result, state_name
 from dmlab.grading.term.scheme import Scheme
 from dmlab.grading.term.table import Row, Term, note_term, term_of
 from dmlab.grading.term.total import waiting
@@ -150,8 +150,8 @@ def write_term_report(course: Course) -> Path:
         common=sorted((m for m in mistakes if not m.repeaters), key=lambda m: -len(m.people))[:_MOST_LISTED],
         hardest=_hardest(term),
         waiting=waiting(term),
-        exceptions=[(row.person, own) for row in term.rows if (own := list(_exceptions(row)))],
-        state_name=lambda state: _(STATE_NAMES.get(state, state)),
+        exceptions=[(row.person, made) for row in term.rows if (made := list(_exceptions(row)))],
+        state_name=state_name,
         figure=figure,
         FULL=FULL,
         BLANK=BLANK,

@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 
-from dmlab.grading.marks.rule import EXCUSED, Standing
-from dmlab.locale import N_
+from dmlab.grading.marks.rule import EXCUSED, STATE_NAMES, Standing
+from dmlab.locale import N_, _
 
 # Beside the states of the rule.
 OUT_OF_DATE, MISSING, IN_DOUBT, EXTENDED = N_("not graded yet"), N_("no mark"), N_("in doubt"), N_("not due yet")
+
+
+def state_name(state: str) -> str:
+    return _(STATE_NAMES.get(state, state))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import Any
 from dmlab.errors import InputError
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.rule import figure
-from dmlab.locale import _, ngettext
+from dmlab.locale import _
 
 TOTAL = "total"  # the name of its column, of its setting, and of its part of the history
 
@@ -93,11 +93,7 @@ class Scheme:
             yield self.drop_described()
 
     def drop_described(self) -> str:
-        return ngettext(
-            "For each student, the assignment that costs them most is dropped.",
-            "For each student, the {count} assignments that cost them most are dropped.",
-            self.drop,
-        ).format(count=self.drop)
+        return _("Assignments dropped for each student: {count}.").format(count=self.drop)
 
 
 def _best_mean(shares: Mapping[str, float], weights: Mapping[str, float], count: int) -> tuple[list[str], float]:

@@ -15,7 +15,8 @@ from dmlab.grading.lms.listings import check_title
 from dmlab.grading.lms.people import SAME, People, Person
 from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.systems import read_sheet
-from dmlab.grading.marks.rule import EXCUSED, STATE_NAMES
+from dmlab.grading.marks.rule import EXCUSED
+from dmlab.grading.term.results import state_name
 from dmlab.grading.term.scheme import TOTAL, Scheme, pairs
 from dmlab.grading.term.table import Term, note_term, term_of
 from dmlab.locale import _
@@ -39,7 +40,8 @@ def write_total(
     """Nothing is written or remembered unless all of it can be."""
     sheet = read_sheet(sheet_path) if sheet_path else None
     term = term_of(course, scheme)
-    files, lines = {Path("exports", "total.csv") if sheet or not output else output: _plain_csv(term)}, []
+    files = {Path("exports", "total.csv") if sheet or not output else output: _plain_csv(term)}
+    lines: list[str] = []
     if sheet:
         check_title(course, TOTAL, sheet)
         lines += _fill(term, sheet, sheet.mark_column(TOTAL, column))
@@ -69,9 +71,9 @@ def waiting(term: Term) -> dict[tuple[str, str, str], list[Person]]:
     groups = defaultdict(list)
     for row in term.rows:
         for name, result in row.unfinished.items():
-            groups[name, _(STATE_NAMES.get(result.state, result.state)), result.reason].append(row.person)
+            groups[name, state_name(result.state), result.reason].append(row.person)
         if row.total is None and not row.unfinished:
-            groups[TOTAL, _(STATE_NAMES[EXCUSED]), _("None of their marks counts.")].append(row.person)
+            groups[TOTAL, state_name(EXCUSED), _("None of their marks counts.")].append(row.person)
     order = [*term.columns, TOTAL]
     return dict(sorted(groups.items(), key=lambda group: order.index(group[0][0])))
 
