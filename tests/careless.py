@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import combinations, pairwise
 from statistics import fmean, multimode
 
-LETTERS = "ABCDEFGH"
+LETTERS = "ABCDEFGHIJ"
 
 
 def bumped(values, place, by=1):
@@ -152,3 +152,72 @@ def kmodes(right, rows):
 def distances(right, X, baskets):
     """No step of this topic uses an earlier answer."""
     yield "my_manhattan", {"my_manhattan": bumped(right["my_manhattan"], 0)}
+
+
+def fuzzy(right, values, start):
+    x = min(values, key=lambda x: abs(right["my_memberships"][values.index(x)] - 0.5))
+
+    def from_centres(centres):
+        first, second = (1 / (x - g) ** 2 for g in centres)
+        return {"my_centres": centres, "my_next_membership": first / (first + second)}
+
+    def from_weights(weights):
+        return {"my_weights": weights, **from_centres([fmean(values, row) for row in weights])}
+
+    plain = [right["my_memberships"], [1 - u for u in right["my_memberships"]]]
+    yield "my_weights", from_weights(plain)
+    slipped = bumped(right["my_memberships"], 0, -0.3)
+    weights = [[u**2 for u in slipped], [(1 - u) ** 2 for u in slipped]]
+    yield "my_memberships", {"my_memberships": slipped, **from_weights(weights)}
+    yield "my_centres", from_centres(bumped(right["my_centres"], 0, -0.7))
+
+
+def dbscan(right, X):
+    def neighbours(name):
+        return {other for other, q in zip(LETTERS, X, strict=True) if math.dist(X[LETTERS.index(name)], q) <= 2.5}
+
+    def labels(members):
+        return [int(x > 5) if name in members else -1 for name, (x, _y) in zip(LETTERS, X, strict=True)]
+
+    # A border point next to noise is taken for a core point, and brings that noise in.
+    members = right["my_core"] | right["my_border"]
+    (gate,) = (name for name in right["my_border"] if neighbours(name) - members)
+    core, reached = right["my_core"] | {gate}, members | neighbours(gate)
+    later = {"my_core": core, "my_border": reached - core, "my_labels": labels(reached)}
+    yield "my_counts", {"my_counts": bumped(right["my_counts"], LETTERS.index(gate)), **later}
+    yield "my_border", {"my_border": reached - right["my_core"], "my_labels": labels(reached)}
+    yield "my_border", {"my_border": right["my_border"] - {gate}, "my_labels": labels(members - {gate})}
+
+
+def projection(right, X, tenths, row):
+    centre = [*map(fmean, zip(*X, strict=True))]
+    lengths = [math.dist(point, centre) ** 2 for point in X]
+
+    def from_kept(f, kept):
+        ratios = [f[row] ** 2 / (5 * kept), f[row] ** 2 / lengths[row]]
+        return {"my_kept": kept, "my_share": kept / fmean(lengths), "my_ratios": ratios}
+
+    f = bumped(right["my_coordinates"], row, -0.4 * right["my_coordinates"][row])
+    yield "my_coordinates", {"my_coordinates": f, **from_kept(f, fmean(value**2 for value in f))}
+    yield "my_kept", from_kept(right["my_coordinates"], right["my_kept"] * 5 / 4)
+
+
+def silhouette(right, values, labels):
+    def onwards(a, b):
+        s = [(far - near) / max(near, far) for near, far in zip(a, b, strict=True)]
+        return {"my_a": a, "my_b": b, "my_silhouettes": s, "my_mean": fmean(s)}
+
+    yield "my_a", onwards([0.75 * a for a in right["my_a"]], right["my_b"])
+    yield "my_b", onwards(right["my_a"], bumped(right["my_b"], 0, 2))
+
+
+def seasons(right, rain, limit, clusters):
+    def onwards(peaks, heavy):
+        groups = [3 if mm > limit else min(count, 2) for count, mm in zip(peaks, heavy, strict=True)]
+        pairs = combinations(zip(groups, clusters, strict=True), 2)
+        rand = fmean((a[0] == b[0]) == (a[1] == b[1]) for a, b in pairs)
+        return {"my_peaks": peaks, "my_heavy": heavy, "my_groups": groups, "my_rand": rand}
+
+    calm, stormy = (right["my_groups"].index(group) for group in (1, 3))
+    yield "my_peaks", onwards(bumped(right["my_peaks"], calm), right["my_heavy"])
+    yield "my_heavy", onwards(right["my_peaks"], bumped(right["my_heavy"], stormy, limit - right["my_heavy"][stormy]))

@@ -5,14 +5,16 @@ A solver gives the answers in order, and asserts on the way that the problem is 
 
 import math
 from collections import Counter
+from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise, permutations, product
 from statistics import fmean, multimode
 
 from scipy.cluster.hierarchy import linkage as scipy_linkage
 from scipy.spatial import distance
+from sklearn.metrics import rand_score, silhouette_samples
 
-LETTERS = "ABCDEFGH"
+LETTERS = "ABCDEFGHIJ"
 
 
 def cheapest(options, cost, margin):
@@ -176,6 +178,68 @@ def kmodes(rows):
     assert [*map(len, modes)] == [4, 4], "a tied vote"
     cost = sum(differ(row, modes[label]) for row, label in zip(rows, labels, strict=True))
     return [[differ(row, rows[0]) for row in rows], labels, modes, cost]
+
+
+def fuzzy(values, start):
+    """In exact fractions, by the textbook's sum of ratios."""
+
+    def shares(x, centres):
+        return [1 / sum(Fraction(x - g, x - other) ** 2 for other in centres) for g in centres]
+
+    U = [shares(x, start) for x in values]
+    assert [cheapest([0, 1], lambda j, row=row: -row[j], 0.19) for row in U] == [0, 0, 1, 1]
+    weights = [[row[j] ** 2 for row in U] for j in (0, 1)]
+    centres = [sum(w * x for w, x in zip(row, values, strict=True)) / sum(row) for row in weights]
+    most_shared = cheapest(values, lambda x: max(shares(x, start)), 0.05)
+    return [[row[0] for row in U], weights, centres, shares(most_shared, centres)[0]]
+
+
+def dbscan(X):
+    assert all(p != q and abs(math.dist(p, q) - 2.5) > 0.25 for p, q in combinations(X, 2)), "too near the radius"
+    near = [{j for j, q in enumerate(X) if math.dist(p, q) <= 2.5} for p in X]
+    core = {i for i, around in enumerate(near) if len(around) >= 4}
+    border = {i for i, around in enumerate(near) if around & core} - core
+    clusters = []
+    for i in core:
+        joined = [cluster for cluster in clusters if cluster & near[i] & core]
+        clusters = [cluster for cluster in clusters if cluster not in joined] + [near[i].union(*joined)]
+    left, right = sorted(clusters, key=lambda cluster: min(X[i] for i in cluster))
+    assert max(X[i][0] for i in left) < min(X[i][0] for i in right)
+    assert (len(core), len(border), len(left), len(right)) == (3, 5, 4, 4)
+    labels = [0 if i in left else 1 if i in right else -1 for i in range(len(X))]
+    return [[*map(len, near)], letters(core), letters(border), labels]
+
+
+def projection(X, tenths, row):
+    """A point is a complex number, and the plane is turned until the axis is the real line."""
+    assert all(sum(column) % len(X) == 0 for column in zip(*X, strict=True))
+    points = [complex(*point) for point in X]
+    turned = [(z - sum(points) / len(X)) / (complex(*tenths) / 10) for z in points]
+    along, across = squares([z.real for z in turned]), squares([z.imag for z in turned])
+    ratios = [turned[row].real ** 2 / along, math.cos(math.atan2(turned[row].imag, turned[row].real)) ** 2]
+    return [[z.real for z in turned], along / len(X), along / (along + across), ratios]
+
+
+def silhouette(values, labels):
+    groups = [[x for x, label in zip(values, labels, strict=True) if label == j] for j in range(3)]
+
+    def apart(x, group):
+        return fmean(abs(x - y) for y in group if y != x)
+
+    nearest = [cheapest(groups[::2], lambda group, x=x: apart(x, group), 1) for x in groups[1]]
+    s = [s for s, j in zip(silhouette_samples([[x] for x in values], labels), labels, strict=True) if j == 1]
+    assert sorted(round(value, 2) >= 0.1 for value in s) == [False, True, True, True]
+    assert round(min(s), 2) <= -0.1
+    return [[apart(x, groups[1]) for x in groups[1]], [*map(apart, groups[1], nearest)], s, fmean(s)]
+
+
+def seasons(rain, limit, clusters):
+    excesses = [[mm - 10 for mm in days if mm > 10] for days in rain]
+    assert sum(map(len, excesses)) == 12
+    assert all(abs(sum(excess) - limit) >= 2 for excess in excesses), "too near the threshold"
+    groups = [3 if sum(excess) > limit else min(len(excess), 2) for excess in excesses]
+    assert set(groups) == set(clusters) == {1, 2, 3}
+    return [[*map(len, excesses)], [*map(sum, excesses)], groups, rand_score(groups, clusters)]
 
 
 kmeans_line = kmeans_plane = kmeans

@@ -32,6 +32,8 @@ FROM_THE_STATEMENT = {
     "entropy": {"my_branches"},
     "thresholds": {"my_thresholds"},
     "kmedoids": {"my_swaps"},
+    "silhouette": {"my_b"},
+    "seasons": {"my_heavy"},
 }
 ODD = [
     None,

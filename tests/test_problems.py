@@ -132,5 +132,5 @@ def test_the_dice_are_pinned():
 def test_a_name_stands_for_a_topic_or_a_chapter():
     assert list(practice("cah_ward").topics) == ["cah_ward"]
     assert list(practice("trees").topics) == list(practice("06_trees").topics) == ["entropy", "thresholds"]
-    with pytest.raises(InputError, match="no problems on '13_climate'.*04_kmeans.*cah_ward"):
-        practice("13_climate")
+    with pytest.raises(InputError, match="no problems on '00_start'.*04_kmeans.*cah_ward"):
+        practice("00_start")

@@ -17,6 +17,11 @@ CHAPTER_TOPICS = {
     "06_trees": ("entropy", "thresholds"),
     "07_evaluation": ("confusion",),
     "08_prototypes": ("kmedoids", "kmodes"),
+    "09_fuzzy_maps": ("fuzzy",),
+    "10_structure": ("dbscan",),
+    "11_factors": ("projection",),
+    "12_interpretation": ("silhouette",),
+    "13_climate": ("seasons",),
 }
 
 
