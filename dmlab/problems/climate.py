@@ -116,8 +116,8 @@ def seasons(dice: Dice) -> Problem | None:
             rand,
             _("List the pairs that each partition puts together. They agree on every pair but those in one list only."),
             [
-                _("Together in the groups: {pairs}").format(pairs=", ".join(sorted(by_rules))),
-                _("Together in the clusters: {pairs}").format(pairs=", ".join(sorted(by_clusters))),
+                _("Together in the groups: {pairs}").format(pairs=listed(sorted(by_rules))),
+                _("Together in the clusters: {pairs}").format(pairs=listed(sorted(by_clusters))),
                 f"({len(PAIRS)} − {differing}) / {len(PAIRS)} {equals(rand)}",
             ],
             [

@@ -196,7 +196,7 @@ def thresholds(dice: Dice) -> Problem | None:
             _("Sort the distinct values. A candidate lies halfway between two neighbours."),
             [
                 table(["x", *sorted_values], [[_("class"), *sorted_labels]]),
-                ", ".join(f"({a} + {b}) / 2 {equals((a + b) / 2)}" for a, b in zip(ordered, ordered[1:], strict=False)),
+                listed(f"({a} + {b}) / 2 {equals((a + b) / 2)}" for a, b in pairwise(ordered)),
             ],
             [Mistake("values", ordered[:-1], _("These are values of the table. Take the midpoints between them."))],
         ),
