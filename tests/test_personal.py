@@ -1,15 +1,20 @@
 """The exercise that is drawn from the student's id."""
 
+import re
 import shutil
 
+import nbformat
 import numpy as np
 import pytest
 
 from dmlab import Chapter, InputError
 from dmlab.authoring.source import solution_notebook
+from dmlab.course.init import init_course
 from dmlab.kit.checks.personal import Personal, normalised_id
 from dmlab.problems import CHAPTER_TOPICS, TOPICS
-from tests.support import CHAPTERS, ROOT, cell, solution, student
+from tests.kit.support import dmlab, scores, submit
+from tests.support import CHAPTERS, ROOT, cell, one_by_default, solution, student
+from tests.test_released import unpacked
 
 KMEANS = Personal("personal", TOPICS["kmeans_line"])
 ADA = KMEANS.problem("ada42")
@@ -90,3 +95,28 @@ def test_the_build_needs_the_id_cell(tmp_path):
     source.write_text(source.read_text("utf-8").replace("grade_id: student_id", "grade_id: who"), "utf-8")
     with pytest.raises(InputError, match="with the id `student_id`"):
         solution_notebook(source)
+
+
+@pytest.mark.parametrize("chapter", one_by_default([name for name in CHAPTERS if "09" < name < "14"], "10_structure"))
+def test_a_course_from_before_a_chapter_had_one_keeps_its_points(chapter, tmp_path, monkeypatch):
+    """In version 0.1.0, chapters 9 to 13 had no personal exercise, and their predictions carried points."""
+    solutions, course = unpacked("programs-0.1.0", tmp_path) / "solutions", tmp_path / "course"
+    model = nbformat.read(solutions / f"{chapter}.ipynb", 4)
+    checks = [found for found in model.cells if found.id.endswith("_check")]
+    automatic = sum(found.metadata.nbgrader.points for found in checks)
+    init_course(course, solutions, [chapter])
+    assert "personal" not in dmlab(course, "release", chapter)
+
+    work = nbformat.read(course / "release" / chapter / f"{chapter}.ipynb", 4)
+    assert not {"student_id", "personal"} & {found.id for found in work.cells}
+    for found in checks:
+        name = found.id.removesuffix("_check")
+        cell(work, name).source = cell(model, name).source
+    submit(course, "ada", nbformat.writes(work).encode(), chapter)
+    dmlab(course, "grade", chapter)
+    assert sum(filter(None, scores(course)["ada"].values())) == automatic
+
+    monkeypatch.chdir(course / "release" / chapter)
+    summary = str(eval("chapter.summary()", {"chapter": Chapter(chapter)}))
+    assert f"of {automatic:g} points" in summary
+    assert not re.search("personal|student id", summary)

@@ -139,3 +139,22 @@ def test_a_name_stands_for_a_topic_or_a_chapter():
     assert list(practice("trees").topics) == list(practice("06_trees").topics) == ["entropy", "thresholds"]
     with pytest.raises(InputError, match="no problems on '00_start'.*04_kmeans.*cah_ward"):
         practice("00_start")
+
+
+@pytest.mark.parametrize("decimals", [2, 3])
+def test_rounding_every_value_on_the_way_costs_nothing(decimals):
+    """The two topics whose every step feeds decimals to the next, worked from the values as they were written."""
+    for seed in SEEDS[:30]:
+        problem = draw("fuzzy", seed)
+        x, u = np.array(problem.data["values"]), np.round(problem.answers["my_memberships"], decimals)
+        weights = np.round([u**2, (1 - u) ** 2], decimals)
+        centres = np.round(weights @ x / weights.sum(axis=1), decimals)
+        inverses = (x[np.abs(u - 0.5).argmin()] - centres) ** -2
+        fuzzy = problem, [u, weights, centres, np.round(inverses[0] / inverses.sum(), decimals)]
+
+        problem = draw("silhouette", seed)
+        a, b = (np.round(problem.answers[name], decimals) for name in ("my_a", "my_b"))
+        s = np.round((b - a) / np.maximum(a, b), decimals)
+        for worked, values in fuzzy, (problem, [a, b, s, np.round(s.mean(), decimals)]):
+            given = {name: value.tolist() for name, value in zip(worked.answers, values, strict=True)}
+            assert {found.standing for found in Key.of(worked.steps).mark(given).values()} == {"right"}, given

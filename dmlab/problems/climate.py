@@ -54,7 +54,7 @@ def seasons(dice: Dice) -> Problem | None:
     steps = [
         Step(
             "my_peaks",
-            _("Give `peaks`, the number of days with more than 10 mm, for each season from A to F."),
+            _("Give the number of peaks of each season, from A to F. A peak is a day with more than 10 mm."),
             peaks,
             _("Underline the days with more than 10 mm, and count them. Exactly 10 is not more."),
             [table(["", *NAMES], [[_("peaks (mm)"), *(listed(days[days > PEAK_MM]) for days in rain)]])],
@@ -69,10 +69,10 @@ def seasons(dice: Dice) -> Problem | None:
         ),
         Step(
             "my_heavy",
-            _("Give the heavy-rain index `heavy` of each season."),
+            _("Give the heavy-rain index of each season."),
             heavy,
             _("On each day with more than 10 mm, keep only the rain in excess of 10 mm. Add up."),
-            [table(["", *NAMES], [[_("excess (mm)"), *excesses], ["heavy", *heavy]])],
+            [table(["", *NAMES], [[_("excess (mm)"), *excesses]])],
             [
                 Mistake(
                     "whole_peaks",
@@ -90,17 +90,17 @@ def seasons(dice: Dice) -> Problem | None:
         Step(
             "my_groups",
             _(
-                "A tree puts a season in group 3 if `heavy` is above {limit}. Otherwise, it is in group 2 if `peaks` "
-                "is above 1, and in group 1 if not. Give the group of each season."
+                "A tree puts a season in group 3 if its index is above {limit}. Otherwise, it is in group 2 if it has "
+                "more than one peak, and in group 1 if not. Give the group of each season."
             ).format(limit=limit),
             groups,
-            _("Test `heavy` first. Look at `peaks` only for the seasons that are not in group 3."),
-            [table(["", *NAMES], [["heavy", *heavy], ["peaks", *peaks], [_("group"), *groups]])],
+            _("Test the index first. Look at the peaks only outside group 3."),
+            [table(["", *NAMES], [[_("index"), *heavy], [_("peaks"), *peaks], [_("group"), *groups]])],
             [
                 Mistake(
                     "peaks_first",
                     np.where(peaks > 1, 2, groups),
-                    _("You test `peaks` first. A season whose `heavy` is above the threshold is in group 3 regardless."),
+                    _("You test the peaks first. An index above the threshold always gives group 3."),
                 ),
                 Mistake(
                     "one_peak_is_enough",
@@ -133,7 +133,8 @@ def seasons(dice: Dice) -> Problem | None:
                 ),
                 Mistake("disagreement", 1 - rand, _("This is the share of the pairs on which they disagree.")),
             ],
-            follows=lambda my_groups: _rand(my_groups, clusters),
+            # It names the features too, since invented ones can give the groups of a known mistake.
+            follows=lambda my_peaks, my_heavy, my_groups: _rand(my_groups, clusters),
         ),
     ]
     days = [[_("day {number}").format(number=day + 1), *rain[:, day]] for day in range(DAYS)]

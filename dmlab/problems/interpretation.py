@@ -38,9 +38,9 @@ def silhouette(dice: Dice) -> Problem | None:
     steps = [
         Step(
             "my_a",
-            _("Give a for each member of cluster 1, from C to F."),
+            _("Give the term a of the silhouette for each member of cluster 1, from C to F."),
             a,
-            _("a is the point's mean distance to the other members of its own cluster."),
+            _("Take the point's mean distance to the other members of its own cluster."),
             [table(["", *names], [[_("distances"), *sums], ["a", *a]])],
             [
                 Mistake(
@@ -53,7 +53,7 @@ def silhouette(dice: Dice) -> Problem | None:
         ),
         Step(
             "my_b",
-            _("Give b for the same four points."),
+            _("Give the term b for the same four points."),
             b,
             _("Take the point's mean distance to each other cluster, one cluster at a time. b is the smaller."),
             [table(["", *names], means, ((int(right[i] < left[i]), i + 1) for i in range(4)))],

@@ -61,7 +61,6 @@ def dbscan(dice: Dice) -> Problem | None:
     labels, gaps = _labels(X, near, core, border), np.abs(X[:, None] - X)
     reached = near[core | border].any(axis=0)
     through_border = _("You let a cluster spread through a border point. Only a core point brings in its neighbours.")
-    neighbourhoods = [[name, _named(row), count] for name, row, count in zip(NAMES, near, counts, strict=True)]
     core_neighbours = [[_("core neighbours"), *(_named(row & core) or "—" for row in near[~core])]]
     clusters = [[j, _named(core & (labels == j)), _named(border & (labels == j))] for j in (0, 1)]
     steps = [
@@ -71,7 +70,7 @@ def dbscan(dice: Dice) -> Problem | None:
             counts,
             _("Count the points at distance ε or less, including the point itself. Compare d² with ε² to avoid roots."),
             [
-                table([*NAMES[half]], [[row[column] for row in neighbourhoods[half]] for column in (1, 2)])
+                table(["", *NAMES[half]], [[_("neighbourhood"), *map(_named, near[half])]])
                 for half in (slice(0, 5), slice(5, 10))
             ],
             [
@@ -98,7 +97,9 @@ def dbscan(dice: Dice) -> Problem | None:
                 Mistake(
                     "whole_clusters",
                     _named(core | border),
-                    _("These are all the points in the clusters. A core point needs m points in its own neighbourhood."),
+                    _(
+                        "These are all the points in the clusters. A core point needs m points in its own neighbourhood."
+                    ),
                 ),
                 Mistake("not_core", _named(~core), _("These are the points that have fewer than m neighbours.")),
             ],

@@ -1,11 +1,12 @@
 """Choosing a test by hand: entropy, gain and numeric thresholds."""
 
+from itertools import pairwise
 from math import log
 
 import numpy as np
 
 from dmlab.kit import Mistake
-from dmlab.kit.display.writing import added, equals, table, written
+from dmlab.kit.display.writing import added, equals, listed, table, written
 from dmlab.kit.problems.dice import Dice
 from dmlab.kit.problems.problem import Block, Problem, Step, clear_winner
 from dmlab.locale import _
