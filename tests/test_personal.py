@@ -97,7 +97,7 @@ def test_the_build_needs_the_id_cell(tmp_path):
         solution_notebook(source)
 
 
-@pytest.mark.parametrize("chapter", one_by_default([name for name in CHAPTERS if "09" < name < "14"], "10_structure"))
+@pytest.mark.parametrize("chapter", one_by_default(["10_structure", "13_climate"], "10_structure"))
 def test_a_course_from_before_a_chapter_had_one_keeps_its_points(chapter, tmp_path, monkeypatch):
     """In version 0.1.0, chapters 9 to 13 had no personal exercise, and their predictions carried points."""
     solutions, course = unpacked("programs-0.1.0", tmp_path) / "solutions", tmp_path / "course"

@@ -102,3 +102,11 @@ WRONG = {
         """,
     },
 }
+
+COINCIDENCES = {
+    ("asked", "longest_dry_spell_check"): "the columns that are clustered, from which the student must reason",
+    ("groups", "read_the_tree_check"): "the header of a cross table",
+    ("groups", "pair_agreement_check"): "the second tree's leaves and counts",
+    ("day_by_day", "three_years_check"): "20 mm is the storm of the statement",
+    ("by_running_totals", "three_years_check"): "20 mm is the storm of the statement",
+}

@@ -91,3 +91,8 @@ WRONG = {
         "zero_negative": "def sign_clusters(F): return 2 * (F[:, 0] > 0) + (F[:, 1] > 0)",
     },
 }
+
+COINCIDENCES = {
+    ("coordinates", "student_id"): "15 is one of C's marks",
+    ("blue_overall", "who_matters_check"): "0.36 is the contribution of the penguins' bill length",
+}

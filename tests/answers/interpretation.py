@@ -105,3 +105,5 @@ WRONG = {
         """,
     },
 }
+
+COINCIDENCES = {("cloud_silhouette", "silhouette_check"): "one of the four values to choose from"}

@@ -87,3 +87,12 @@ WRONG = {
         "with_diagonal": "def condorcet_score(S, labels): return np.triu(S * (labels[:, None] == labels)).sum()",
     },
 }
+
+COINCIDENCES = {
+    **dict.fromkeys([("core", "student_id"), ("noise", "student_id")], "the seven customers"),
+    **dict.fromkeys([("core", "roles_check"), ("noise", "roles_check")], "the seven customers, in code"),
+    **dict.fromkeys(
+        [(name, "grow_cluster_check") for name in ("core", "first_to_leave", "splinter_group", "split_height")],
+        "the seven customers again",
+    ),
+}
