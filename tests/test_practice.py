@@ -90,3 +90,14 @@ def test_a_viewer_without_widgets_is_told_what_to_do():
     fallback = practice._repr_mimebundle_()[0]["text/html"]
     assert practice.problem.title in fallback
     assert "Run this cell" in fallback
+
+
+@pytest.mark.parametrize(("language", "separator"), [("en", ","), ("fr", ";")])
+def test_a_box_suggests_the_separator_of_its_language_and_keeps_to_that_language(language, separator):
+    dmlab.set_language(language)
+    practice = opened("cah")
+    tally = practice.widget.shown["tally"]
+    dmlab.set_language("en")
+    ask(practice, "reveal", problem=1)
+    assert practice.widget.shown["tally"] == tally
+    assert "".join(practice.widget.shown["steps"][0]["form"].split()) == separator.join(["..."] * 3)

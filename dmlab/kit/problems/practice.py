@@ -13,10 +13,11 @@ from dmlab.kit.checks.key import Finding, Key
 from dmlab.kit.checks.verdict import Note, Verdict
 from dmlab.kit.display.text import inline_html
 from dmlab.kit.display.theme import drawing_is_off
+from dmlab.kit.display.writing import in_turn
 from dmlab.kit.problems import layout as show
 from dmlab.kit.problems.problem import Step
 from dmlab.kit.problems.topic import Pool, Topic
-from dmlab.locale import _
+from dmlab.locale import _, localised
 
 if TYPE_CHECKING:
     from dmlab.kit.display.panel import Panel
@@ -56,9 +57,10 @@ class _StepBox:
         self.verdict = note._repr_html_()
 
     def shown(self, revealed: bool) -> dict[str, str]:
+        form = show.answer_form(self.step.answer).replace('"', "").removeprefix("[").removesuffix("]")
         return {
             "question": f"<strong>{self.name}.</strong> {inline_html(show.question(self.step))}",
-            "form": show.answer_form(self.step.answer).replace('"', "").removeprefix("[").removesuffix("]"),
+            "form": in_turn(form.split(", ")) if localised(".") == "," else form,
             "entry": self.entry,
             "standing": self.standing,
             "verdict": self.verdict,
