@@ -1,5 +1,11 @@
-"""The list of packages. pyproject.toml cannot both find them and add notebooks/, which lies outside dmlab/."""
+"""The package is described in pyproject.toml. This only makes an editable install hold the JupyterLab extension too."""
 
-from setuptools import find_packages, setup
+from setuptools import Distribution, setup
 
-setup(packages=[*find_packages(include=["dmlab", "dmlab.*"]), "dmlab.notebooks"])
+
+class WithData(Distribution):
+    # An editable install asks `has_data` whether to copy the data files, but setuptools only defines `has_data_files`.
+    has_data = Distribution.has_data_files
+
+
+setup(distclass=WithData)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -118,12 +119,12 @@ def open_notebook(page, address, name):
     page.set_default_timeout(120_000)
     page.goto(f"{address}/lab/tree/{name}?token={TOKEN}")
     page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-    page.locator("#jp-main-statusbar", has_text="| Idle").wait_for()  # the kernel's own status
+    page.locator("#jp-main-statusbar", has_text=re.compile(r"\| (Idle|Inactif)")).wait_for()  # the kernel's own status
 
 
 def run_all(page):
     """Run every cell, and wait for the score summary that ends each chapter."""
-    page.get_by_role("menuitem", name="Run", exact=True).click()
+    page.get_by_role("menuitem", name=re.compile("^(Run|Exécution)$")).click()
     page.locator(".lm-Menu-item[data-command='runmenu:run-all']").click(timeout=30_000)
     page.locator(".jp-Cell", has_text="chapter.summary()").last.locator(".jp-OutputArea-output").wait_for()
 

@@ -14,11 +14,11 @@ app = Typer()
 @app.command()
 def start(
     folder: Annotated[Path, Argument(metavar="[DIR]", help="Where your notebooks are kept.")] = Path("dmlab-work"),
-    lang: Annotated[Language | None, Option(help="The language of the notebooks; English by default.")] = None,
+    lang: Annotated[Language | None, Option(help="The language; by default, that of your work, or English.")] = None,
     browser: Annotated[bool, Option(help="Open a browser window.")] = True,
     port: Annotated[int | None, Option(min=0, max=65535, help="The port that JupyterLab listens on.")] = None,
 ) -> None:
-    """Open the course in JupyterLab. Existing work is never overwritten."""
+    """Open the course in JupyterLab, where you left off. Existing work is never overwritten."""
     from dmlab.course.start import start
 
     start(folder, lang and lang.value, browser, port)

@@ -1,13 +1,20 @@
 """`dmlab start`: the student's own copy of the notebooks, opened in JupyterLab."""
 
+import json
 import os
 import subprocess
 import sys
+from importlib.metadata import entry_points
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
+from dmlab.course.progress import Progress, left_off, progress_in
+from dmlab.course.server import STARTED
+from dmlab.course.wheel import JUPYTER_FILES
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.kit.display.text import text_table
 from dmlab.locale import LANGUAGES, SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import released_notebooks, student_notebooks
 from dmlab.subject import subject
@@ -25,37 +32,63 @@ def copy_notebooks(source: Path, folder: Path) -> list[Path]:
     return [path for path in missing if path.suffix == ".ipynb"]
 
 
-def _language_of(folder: Path) -> str:
-    first = min(folder.glob("*.ipynb"), default=None)
-    content = first.read_bytes() if first else b""
-    return next((code for code in LANGUAGES if f'"language": "{code}"'.encode() in content), SOURCE_LANGUAGE)
+def _language_of(chapters: list[Progress]) -> str | None:
+    latest = left_off(chapters)
+    return latest.language if latest else None
 
 
 def start(folder: Path, language: str | None = None, browser: bool = True, port: int | None = None) -> None:
-    source = student_notebooks(language) if language else released_notebooks()
-    set_language(language or _language_of(source))
+    spoken_so_far = _language_of(progress_in(folder))
+    is_handout = released_notebooks() != student_notebooks()
+    edition = language or (None if is_handout else spoken_so_far)
+    source = student_notebooks(edition) if edition else released_notebooks()
+    language = language or spoken_so_far or _language_of(progress_in(source)) or SOURCE_LANGUAGE
+    set_language(language)
     copied = copy_notebooks(source, folder)
-    print(_("Your notebooks are in {folder} ({count} new).").format(folder=folder.resolve(), count=len(copied)))
-    if language and _language_of(folder) != language:
-        print(_("That folder holds work in another language, which is kept. Give a new folder to change language."))
-    print(_("To stop, save your work and press Ctrl-C twice in this window."), flush=True)
     # Numba compiles while the browser opens, so that no cell has to wait for it.
     warm = subprocess.Popen([sys.executable, "-m", subject().compiler], stderr=subprocess.DEVNULL)
 
-    arguments = [f"--ServerApp.root_dir={folder.resolve()}"]
-    if copied:
-        arguments.append(f"--LabApp.default_url=/lab/tree/{quote(copied[0].name)}")
+    chapters = progress_in(folder)
+    opened = left_off(chapters)
+    lines = [_("Your notebooks are in {folder} ({count} new).").format(folder=folder.resolve(), count=len(copied))]
+    if spoken_so_far not in (None, language):
+        lines += [_("That folder holds work in another language, which is kept. Give a new folder to change language.")]
+    lines += ["", text_table([("→" * (c is opened), c.title, c.state) for c in chapters]), ""] if chapters else []
+    lines += [_("To stop, save your work and press Ctrl-C twice in this window.")]
+    print(*lines, sep="\n", flush=True)
+
+    # The server's routine messages would push the lines above out of sight.
+    arguments = [f"--ServerApp.root_dir={folder.resolve()}", "--ServerApp.log_level=WARN"]
+    if opened:
+        arguments.append(f"--LabApp.default_url=/lab/tree/{quote(opened.file)}")
     if not browser:
         arguments.append("--no-browser")
     if port is not None:
         arguments.append(f"--port={port}")
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
         arguments.append("--allow-root")
-    # A "python3" kernel installed for the user would otherwise win, and it may not have dmlab.
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
-    from jupyterlab.labapp import LabApp
-
     try:
-        LabApp.launch_instance(arguments)
+        with TemporaryDirectory(prefix="dmlab-") as settings:
+            _set_up_jupyter(language, Path(settings))
+            from jupyterlab.labapp import LabApp
+
+            server = LabApp.initialize_server(arguments)
+            if not server.identity_provider.token_generated:  # otherwise it prints the address itself
+                print(server.display_url, flush=True)
+            server.start()
     finally:
         warm.terminate()
+
+
+def _set_up_jupyter(language: str, settings: Path) -> None:
+    """For this run alone: the user's own Jupyter settings are not touched, and a language chosen there wins."""
+    packs = sorted(pack.name for pack in entry_points(group="jupyterlab.languagepack"))
+    if locale := next((name for name in packs if name.partition("_")[0] == language), None):
+        defaults = {"@jupyterlab/translation-extension:plugin": {"locale": locale}}
+        write_atomically(settings / "labconfig" / "default_setting_overrides.json", json.dumps(defaults))
+    # An editable install keeps the copy of the extension that it was installed with, so the package's own comes first.
+    for name, folders in {"JUPYTER_PATH": [JUPYTER_FILES], "JUPYTER_CONFIG_PATH": [JUPYTER_FILES, settings]}.items():
+        os.environ[name] = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get(name)]))
+    os.environ |= {"DMLAB_LANG": language, STARTED: "1"}  # kernels inherit them
+    # A "python3" kernel installed for the user would otherwise win, and it may not have dmlab.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")

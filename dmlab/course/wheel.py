@@ -9,6 +9,9 @@ from dmlab.grading.repair.archives import folder_files
 from dmlab.paths import CHECKOUT, PACKAGE, student_notebooks
 
 NAME = "dmlab-course"
+JUPYTER_FILES = PACKAGE / "course" / "jupyter"
+# Where Jupyter looks for each folder of those files, under the environment's prefix. pyproject.toml says the same.
+_INSTALLED_IN = {"labextensions": "share/jupyter", "jupyter_server_config.d": "etc/jupyter"}
 
 
 def set_up_file(name: str) -> bytes:
@@ -24,6 +27,8 @@ def write_wheel(folder: Path) -> Path:
     # The starter of `course new` has its solutions, and an instructor may keep its exercises.
     files = {f"dmlab/{file.path}": file for file in folder_files(PACKAGE) if not file.path.name.startswith("starter.")}
     files |= {f"dmlab/notebooks/{file.path}": file for file in folder_files(student_notebooks())}
+    for file in folder_files(JUPYTER_FILES):
+        files[f"{stem}.data/data/{_INSTALLED_IN[file.path.parts[0]]}/{file.path}"] = file
     with WheelFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:
         for name, file in files.items():
             wheel.writestr(name, file.read())

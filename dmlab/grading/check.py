@@ -21,7 +21,7 @@ from dmlab.grading.run.plan import preparation
 from dmlab.grading.run.process import Limits
 from dmlab.grading.run.sandbox import Sandbox
 from dmlab.kit.checks.calls import CHECK_SUFFIX
-from dmlab.kit.checks.chapter import score_line
+from dmlab.kit.checks.summary import score_line
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
 from dmlab.paths import released_notebooks
 

@@ -10,22 +10,27 @@ from nbgrader import preprocessors as stock
 from dmlab.locale import N_, SOURCE_LANGUAGE, _, speaking
 
 BY_HAND = "by-hand"
-N_("YOUR ANSWER HERE")  # nbgrader's default `text_stub`, named here so that the catalogues translate it
+# nbgrader's default stubs, named here so that the catalogues translate them.
+N_("YOUR ANSWER HERE")
+_CODE_STUB = N_("YOUR CODE HERE")
 
 
 class ClearAnswers(stock.ClearSolutions):
     """As nbgrader's own, but a cell tagged `by-hand` gets `name = ...` for each value, so that Run All goes on."""
 
     text_stub: str
+    code_stub: dict[str, str]
 
     def preprocess(self, nb: NotebookNode, resources: dict[str, Any]) -> tuple[NotebookNode, dict[str, Any]]:
-        usual: str = self.text_stub
+        nb.metadata.get("dmlab", {}).pop("place", None)  # where the instructor was reading when they saved
+        text_stub, code_stub = self.text_stub, self.code_stub
         with speaking(nb.metadata.get("dmlab", {}).get("language", SOURCE_LANGUAGE)):
-            self.text_stub = _(usual)
+            self.text_stub = _(text_stub)
+            self.code_stub = {kernel: stub.replace(_CODE_STUB, _(_CODE_STUB)) for kernel, stub in code_stub.items()}
         try:
             return super().preprocess(nb, resources)
         finally:
-            self.text_stub = usual
+            self.text_stub, self.code_stub = text_stub, code_stub
 
     def _replace_solution_region(self, cell: NotebookNode, language: str) -> bool:
         if BY_HAND not in cell.metadata.get("tags", ()):

@@ -2,32 +2,35 @@
 
 import os
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import replace
-from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dmlab.errors import InputError
 from dmlab.kit.checks.answers import LocalAnswers
-from dmlab.kit.checks.calls import CHECK_SUFFIX
+from dmlab.kit.checks.calls import CHECK_SUFFIX, STUDENT_ID
 from dmlab.kit.checks.declared import EXERCISES_FILE, declares_exercises, exercises_of
 from dmlab.kit.checks.exercise import Exercise
+from dmlab.kit.checks.hand import Hand
 from dmlab.kit.checks.host import find_host
 from dmlab.kit.checks.personal import PERSONAL, Personal, missing_id, typed_id
 from dmlab.kit.checks.reruns import follow_cells
+from dmlab.kit.checks.results import Result, TracedVerdict, cells_that_set, results
 from dmlab.kit.checks.reveal import open_reveals, reveal
+from dmlab.kit.checks.summary import summary
 from dmlab.kit.checks.verdict import Block, Note, Verdict
 from dmlab.kit.display.board import Board
 from dmlab.kit.problems.topic import Topic
-from dmlab.locale import _, ngettext, set_language
+from dmlab.locale import _, set_language
 from dmlab.subject import subject
 
 if TYPE_CHECKING:
     from dmlab.kit.problems.practice import Practice
 
 # Kept for the kernel's life rather than on the object, which the set-up cell and hidden tests create anew.
-_verdicts: dict[tuple[str, str], Verdict] = {}
+_checked: dict[str, dict[str, TracedVerdict]] = defaultdict(dict)  # by chapter, then by exercise
+_saved: dict[str, dict[str, TracedVerdict]] = defaultdict(dict)  # kept, since running cells erases their outputs
 _hints_given: Counter[tuple[str, str]] = Counter()
 
 
@@ -42,7 +45,8 @@ class Chapter:
         self.name, self.seed = name, seed
         course_source = Path("source", name).resolve()
         folder = course_source if (course_source / EXERCISES_FILE).is_file() else Path.cwd()
-        self.host = find_host(name, folder)
+        self._folder, self.host = folder, find_host(name, folder)
+        _saved[name] |= self.host.verdicts
         if self.host.language:
             set_language(self.host.language)
         is_graded = os.environ.get("NBGRADER_EXECUTION") == "autograde"
@@ -80,7 +84,7 @@ class Chapter:
         exercise = self._find(name)
         verdict = exercise.judge(sys._getframe(1).f_globals, self.seed)
         verdict = replace(verdict, points=self.host.points.get(name + CHECK_SUFFIX, 1.0))
-        _verdicts[self.name, name] = verdict
+        verdict = _checked[self.name][name] = TracedVerdict(**vars(verdict), cells=cells_that_set(_variables(exercise)))
         if verdict.status == "right":
             open_reveals(self.name, name)
         mode = os.environ.get("NBGRADER_EXECUTION")
@@ -105,8 +109,11 @@ class Chapter:
         """Display boards, pictures, tables or values, folded away until the exercise `name` is right."""
         if os.environ.get("NBGRADER_EXECUTION") != "autograde":  # where the exercises are not loaded
             self._find(name)
-        verdict = _verdicts.get((self.name, name))
-        reveal(self.name, name, things, is_right=verdict is not None and verdict.status == "right")
+        result = self._results().get(name)
+        reveal(self.name, name, things, is_right=result is not None and result.is_right)
+
+    def _results(self) -> dict[str, Result]:
+        return results(_saved[self.name], _checked[self.name], find_host(self.name, self._folder).written)
 
     def problem(self, name: str | None = None) -> Board | Note:
         """A personal exercise, with the numbers of the notebook's `student_id`."""
@@ -126,29 +133,14 @@ class Chapter:
         return personal
 
     def summary(self) -> Note | None:
-        """The points earned by the latest run of each check. The grader's process for a student knows none."""
-        if "DMLAB_GRADER" in os.environ:
+        """The points earned by the latest run of each check, in this sitting or an earlier one."""
+        if "DMLAB_GRADER" in os.environ:  # the grader's process for a student knows none
             return None
-        words = {"right": _("right"), "wrong": _("not yet"), "refused": _("not accepted")}
-        rows: list[tuple[str, ...]] = []
-        earned, total, exercises = 0.0, 0.0, self.exercises
-        for cell, points in self.host.points.items():
-            name = cell.removesuffix(CHECK_SUFFIX)
-            if name in exercises:
-                verdict = _verdicts.get((self.name, name))
-                score = verdict.earned if verdict else 0
-                state = words.get(verdict.status, _("not attempted")) if verdict else _("check not run")
-                rows.append((f"`{name}`", f"{score:g} / {points:g}" if points else _("no points"), state))
-                earned, total = earned + score, total + points
-        blocks: list[Block] = [rows] if rows else []
-        if len(rows) < len(self.host.points):
-            blocks.append(_("Written answers are marked by your teacher and are not counted here."))
-        is_personal = (
-            isinstance(exercises.get(cell.removesuffix(CHECK_SUFFIX)), Personal) for cell in self.host.points
-        )
-        if any(is_personal) and not typed_id(LocalAnswers(sys._getframe(1).f_globals)):
-            blocks.insert(0, missing_id())
-        return Note(score_line(earned, total), blocks)
+        exercises, namespace = self.exercises, sys._getframe(1).f_globals
+        graded = (exercises.get(cell.removesuffix(CHECK_SUFFIX)) for cell in self.host.points)
+        has_id = typed_id(LocalAnswers(namespace)) if STUDENT_ID in namespace else self.host.has_student_id
+        lacks_id = not has_id and any(isinstance(exercise, Personal) for exercise in graded)
+        return summary(self.host.points, exercises, self._results(), [missing_id()] if lacks_id else [])
 
     def _find(self, name: str) -> Exercise:
         if name not in self.exercises:
@@ -157,11 +149,11 @@ class Chapter:
         return self.exercises[name]
 
 
-def score_line(earned: float, total: float) -> str:
-    line = ngettext(
-        "Your score: {earned:g} of {total:g} point", "Your score: {earned:g} of {total:g} points", ceil(total)
-    )
-    return line.format(earned=earned, total=total)
+def _variables(exercise: Exercise) -> list[str]:
+    """Those that a check reads."""
+    if isinstance(exercise, Personal):
+        return [STUDENT_ID, *exercise.prepare().answers]
+    return [*exercise.prepare()] if isinstance(exercise, Hand) else [exercise.name]
 
 
 def topics_of(name: str) -> tuple[Topic, ...]:

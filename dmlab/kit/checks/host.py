@@ -1,4 +1,4 @@
-"""What a check needs to know about the notebook that it runs in: points, language and recorded exercises.
+"""What a check needs to know about the notebook that it runs in: points, language, recordings and saved results.
 
 A kernel is told none of these, so they are read from the notebook's file. JupyterLab, nbval and nbgrader all start the
 kernel in that file's folder, and nbgrader has just saved it there with the instructor's points.
@@ -7,6 +7,7 @@ kernel in that file's folder, and nbgrader has just saved it there with the inst
 import ast
 import json
 import os
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -14,9 +15,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from dmlab.kit.checks.calls import SETUP, opened_chapter
+from dmlab.kit.checks.calls import CHECK_SUFFIX, SETUP, opened_chapter
+from dmlab.kit.checks.results import TracedVerdict, digest, saved_verdict
 from dmlab.locale import LANGUAGES
 from dmlab.paths import student_notebooks
+
+# What reading raises for a damaged notebook, or for some other file of the student's.
+UNREADABLE = (OSError, ValueError, KeyError, TypeError, AttributeError, RecursionError)
+_TYPED_ID = re.compile(r"""(?m)^student_id *= *["']?\w""")
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,9 @@ class Host:
     language: str | None = None
     imports: str = ""  # those of the set-up cell
     recording: str = ""  # of the instructor's own exercises, in a released notebook
+    verdicts: dict[str, TracedVerdict] = field(default_factory=dict)  # in the saved outputs, by exercise
+    written: frozenset[str] = frozenset()  # the digests of the code cells
+    has_student_id: bool = False
 
 
 def host_of(notebook: dict[str, Any]) -> Host:
@@ -33,12 +42,19 @@ def host_of(notebook: dict[str, Any]) -> Host:
     setup = (cell for cell, found in zip(notebook["cells"], marks, strict=True) if found.get("grade_id") == SETUP)
     statements = [statement for cell in setup for statement in _statements("".join(cell["source"]))]
     opened = [found[0] for found in map(opened_chapter, statements) if found]
+    graded = {found["grade_id"]: c for c, found in zip(notebook["cells"], marks, strict=True) if found.get("grade")}
+    points = {name: float(cell["metadata"]["nbgrader"]["points"]) for name, cell in graded.items()}
+    verdicts = (saved_verdict(name.removesuffix(CHECK_SUFFIX), cell, points[name]) for name, cell in graded.items())
+    code = ["".join(cell["source"]) for cell in notebook["cells"] if cell["cell_type"] == "code"]
     return Host(
         opened[0] if opened else own.get("chapter"),
-        {found["grade_id"]: float(found["points"]) for found in marks if found.get("grade")},
+        points,
         own["language"] if own.get("language") in LANGUAGES else None,
         "\n".join(ast.unparse(found) for found in statements if isinstance(found, ast.Import | ast.ImportFrom)),
         own.get("recording", ""),
+        {verdict.exercise: verdict for verdict in verdicts if verdict},
+        frozenset(map(digest, code)),
+        any(map(_TYPED_ID.search, code)),
     )
 
 
@@ -52,7 +68,7 @@ def _statements(source: str) -> list[ast.stmt]:
 def _read(path: Path, _modified: int) -> Host:
     try:
         return host_of(json.loads(path.read_bytes()))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):  # some other file of the student's
+    except UNREADABLE:
         return Host()
 
 
