@@ -98,10 +98,8 @@ def dbscan(dice: Dice) -> Problem | None:
                     "whole_clusters",
                     _named(core | border),
                     _(
-                        _(
-                            "ese are all the points in the clusters. "
-                            "A core point needs m points in its own neighbourhoo"
-                        ),
+                        "These are all the points in the clusters. "
+                        "A core point needs m points in its own neighbourhood."
                     ),
                 ),
                 Mistake("not_core", _named(~core), _("These are the points that have fewer than m neighbours.")),
