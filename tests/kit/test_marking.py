@@ -308,6 +308,17 @@ def test_feedback_shows_items_only_while_they_explain_the_score(course):
     assert rubric_in_feedback(course) == []
 
 
+def test_an_essay_that_runs_on_is_shown_whole_and_an_excused_one_is_left_out(course):
+    notebook = nbformat.reads(work(course, essay="Elderberries, first.").decode(), 4)
+    notebook.cells.append(new_markdown_cell("And second."))
+    submit(course, "eve", json.dumps(notebook).encode())
+    dmlab(course, "grade", "own")
+    dmlab(course, "excuse", "own", "cyd2000")
+    dmlab(course, "mark", "own")
+    assert "And second." in essay_of(data_of(course), "Elderberries")["answer"]
+    assert "Cherries" not in path_of(course).read_text("utf-8")
+
+
 def test_a_teams_essay_is_marked_once(tmp_path):
     course = add_assignment(tmp_path)
     option = sheet(course, {number: {"group": "Team A", "time": day(10)} for number in (1, 2)})
@@ -445,7 +456,7 @@ def test_unsaved_work_survives_new_pages(course, open_page):
 def test_code_tasks_and_stray_essays_can_be_marked(tmp_path, open_page):
     course = add_assignment(tmp_path)
     code = "### BEGIN SOLUTION\nprint(1)\n# Rubric:\n# - 2 points: it prints\n### END SOLUTION"
-    scheme = "Draw it.\n\n=== BEGIN MARK SCHEME ===\n\nNeatly.\n\n=== END MARK SCHEME ==="
+    scheme = "Draw it.\n\n```\n# a comment\n```\n\n=== BEGIN MARK SCHEME ===\n\nNeatly.\n\n=== END MARK SCHEME ==="
     more = [
         new_code_cell(code, **_marks("show", solution=True, grade=True, points=2)),
         new_markdown_cell(scheme, **_marks("draw", task=True, locked=True, points=12)),
@@ -465,6 +476,7 @@ def test_code_tasks_and_stray_essays_can_be_marked(tmp_path, open_page):
     press(page, "1 Enter")
     assert page.inner_text("#answer") == "My drawing."
     assert "Neatly." in page.inner_text("#question")
+    assert "Draw it." in page.locator("#question .given:visible").inner_text()
     press(page, "1 1 Enter")
     merge(course, save(page, course, "Ana"))
     assert exported(course)["ada1815"]["mark"] == str(6 + 3.5 + 2 + 11)

@@ -21,7 +21,7 @@ from dmlab.kit.display.page import render
 from dmlab.locale import _
 
 DISPUTES = "disputes"  # in place of a page's number
-RECENT_OUTPUTS = 4  # the tables and figures that an essay discusses are among the last before it
+RECENT_OUTPUTS = 8  # the tables and figures that an essay discusses are among the last before it
 _TEMPLATES = Path(__file__).parent / "templates"
 _SCRIPTS = ("store.js", "marking.js")
 _SURELY_A_NAME = re.compile(r"(?=.{5})(?=.*[^\W\d]).*[\d @].*")  # a letter, and a digit, a space or an @

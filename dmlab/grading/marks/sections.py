@@ -22,6 +22,7 @@ from dmlab.locale import _
 
 GRADED = ("check", "essay", "task")
 _HEADING = re.compile(r"^#+ ", re.MULTILINE)
+_CODE_OR_HEADING = re.compile(r"(?ms)^(```.*?^```)|^#+ ")  # a comment in a block of code is no heading
 _QUOTED_NAME = re.compile(r"`(\w+)`")
 
 
@@ -66,7 +67,8 @@ class Section:
         """The prose from the last heading to the answer. A task's cell is its own statement."""
         cells = self.exercise if self.kind == "task" else self.exercise[:-1]
         prose = [cell for cell in cells if _is_given_prose(cell)]
-        headings = [(i, found.start()) for i, cell in enumerate(prose) for found in _HEADING.finditer(cell.source)]
+        found = ((i, part) for i, cell in enumerate(prose) for part in _CODE_OR_HEADING.finditer(cell.source))
+        headings = [(i, part.start()) for i, part in found if not part[1]]
         if not headings:
             return prose
         index, start = headings[-1]
