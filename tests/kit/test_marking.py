@@ -181,6 +181,7 @@ def test_names_are_in_the_page_only_on_request(course):
     assert essay_of(data_of(course), "Cherries")["name"] == "cyd2000"
 
 
+@pytest.mark.exhaustive
 def test_essays_stay_on_their_page_when_late_work_comes(course):
     def labels():
         return [{essay["label"] for essay in data_of(course, page)["essays"]} for page in (1, 2)]
@@ -214,7 +215,7 @@ def test_a_markers_latest_word_counts_in_any_order(course, monkeypatch):
     assert exported(course)["ada1815"]["mark"] == "9"
     with opened(course) as here:
         history = [
-            (e.who, e.changes["own/why"]) for e in events(here.gradebook.db, "own", "ada1815") if "merge" in e.cause
+            (e.who, e.changes["own/why"]) for e in events(here.gradebook.db, "own", ["ada1815"]) if "merge" in e.cause
         ]
     assert history == [("Ana", [None, 2]), ("ana", [2, 3])]
     mark(course, "ada1815", 1)  # the lecturer has the last word, even if the file comes again
@@ -262,6 +263,7 @@ def test_an_essay_that_changed_must_be_read_again(course):
     assert given(course) == (1, None)
 
 
+@pytest.mark.exhaustive
 def test_changed_points_or_rubric_wait_for_a_decision(course):
     first, second = saved(course, "Ana", Apples=(2, 1, 0)), saved(course, "Ana", Bananas=(2, 0, 0))
     edit_source(course, lambda cells: cells[3].update(source=MODEL.replace("a limit", "a proof")), release=False)
@@ -308,6 +310,7 @@ def test_feedback_shows_items_only_while_they_explain_the_score(course):
     assert rubric_in_feedback(course) == []
 
 
+@pytest.mark.exhaustive
 def test_an_essay_that_runs_on_is_shown_whole_and_an_excused_one_is_left_out(course):
     notebook = nbformat.reads(work(course, essay="Elderberries, first.").decode(), 4)
     notebook.cells.append(new_markdown_cell("And second."))
@@ -453,6 +456,7 @@ def test_unsaved_work_survives_new_pages(course, open_page):
     assert "Merged: 2." in merge(course, save(pages[0], course, "Ana"))
 
 
+@pytest.mark.exhaustive
 def test_code_tasks_and_stray_essays_can_be_marked(tmp_path, open_page):
     course = add_assignment(tmp_path)
     code = "### BEGIN SOLUTION\nprint(1)\n# Rubric:\n# - 2 points: it prints\n### END SOLUTION"
