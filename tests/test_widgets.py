@@ -208,9 +208,9 @@ def test_axe_finds_nothing_serious_in_the_outputs(page, theme):
 
 
 def test_an_untrusted_copy_shows_each_picture_with_its_text(page, folder):
-    page.locator(".jp-Toolbar [data-command='docmanager:save']").click()
-    while "dmlab-still" not in (saved := (folder / "04_kmeans.ipynb").read_text(encoding="utf-8")):
-        page.wait_for_timeout(200)
+    with page.expect_response(lambda answer: answer.request.method == "PUT" and "contents/04_kmeans" in answer.url):
+        page.locator(".jp-Toolbar [data-command='docmanager:save']").click()
+    saved = (folder / "04_kmeans.ipynb").read_text(encoding="utf-8")
     (folder / "copy.ipynb").write_text(saved.replace("added: end", "unsigned"), encoding="utf-8")
     page.goto(page.url.partition("/lab")[0] + f"/lab/tree/copy.ipynb?reset&token={TOKEN}")
     still = page.locator(".jp-CodeCell:visible", has_text="show.Steps()").first.locator(".dmlab-still")
