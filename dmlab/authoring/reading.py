@@ -17,6 +17,7 @@ from dmlab.cores import cores
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.repair.master import read_notebook, role
+from dmlab.kit.display.folds import lesson_html
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
@@ -38,7 +39,7 @@ def _cells(notebook: NotebookNode) -> Iterator[tuple[NotebookNode, Markup]]:
     """Checks and the score mean nothing without a kernel, and are left out."""
     for cell in notebook.cells:
         if cell.cell_type == "markdown" and role(cell) != "essay":
-            yield cell, markdown_html(re.sub(r"(\]\(\d\d_\w+)\.ipynb", r"\1.html", cell.source))
+            yield cell, lesson_html(re.sub(r"(\]\(\d\d_\w+)\.ipynb", r"\1.html", cell.source))
         elif cell.cell_type == "code" and role(cell) != "check" and cell.source != "chapter.summary()":
             yield cell, Markup(highlight(cell.source, PythonLexer(), HtmlFormatter()))
 

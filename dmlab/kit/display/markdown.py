@@ -27,7 +27,8 @@ def _mathml(formula: str, display: bool) -> str:
     try:
         if len(formula) <= LONGEST_FORMULA:
             math = _math_cleaner.clean(convert(formula, display="block" if display else "inline"))
-            return math.replace("<math", f'<math alttext="{escape(formula)}"', 1)
+            stop = ' tabindex="0"' if display else ""  # a wide formula scrolls, by the keyboard too
+            return math.replace("<math", f'<math alttext="{escape(formula)}"{stop}', 1)
     except Exception:  # the converter has a dozen errors of its own for faulty LaTeX
         pass
     return f"<code>{escape(formula)}</code>"
@@ -52,6 +53,8 @@ def _render_picture(renderer: Any, tokens: Sequence[Token], index: int, options:
 
 
 _parser.add_render_rule("image", _render_picture)
+_parser.add_render_rule("table_open", lambda *_arguments: '<div class="scrolls" tabindex="0"><table>\n')
+_parser.add_render_rule("table_close", lambda *_arguments: "</table></div>\n")
 
 
 def markdown_html(source: str, pictures: Mapping[str, Mapping[str, str]] | None = None) -> Markup:

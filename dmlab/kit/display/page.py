@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from dmlab.kit.display.text import UNSEEN
 from dmlab.locale import _, language, ngettext
 
 if TYPE_CHECKING:
@@ -21,7 +22,7 @@ def _environment(package: str) -> Environment:
 
 def render(package: str, template: str, /, **values: Any) -> str:
     """Fill a template from the `templates` folder of a package. It may extend page.html and call `_` and `image`."""
-    tools = {"_": _, "ngettext": ngettext, "image": image}
+    tools = {"_": _, "ngettext": ngettext, "image": image, "unseen": UNSEEN}
     return _environment(package).get_template(template).render(language=language(), **tools, **values)
 
 
