@@ -11,6 +11,7 @@ from dmlab.kit.display.board import Board
 from dmlab.kit.display.labels import name_points
 from dmlab.kit.display.theme import new_figure
 from dmlab.kit.display.writing import equals, exact, listed, table, with_decimals, written
+from dmlab.kit.problems.layout import answer_text
 from dmlab.locale import _, speaking
 
 
@@ -47,6 +48,7 @@ def test_french_numbers_take_a_comma_and_their_lists_a_semicolon():
         assert (written([2.5, 4]), written([2, 4])) == ("(2,5\u00a0; 4)", "(2, 4)")
         assert listed([[1, 2], [0.5, 3]]) == "(1, 2)\u00a0; (0,5\u00a0; 3)"
         assert written({"v1.2", "a.csv"}) == "{a.csv, v1.2}"
+        assert answer_text([90, 65]) == "90\u00a0; 65"
 
 
 def test_a_french_message_changes_quantities_and_leaves_code_and_names():

@@ -69,11 +69,15 @@ def with_decimals(value: float, decimals: int = 2) -> str:
     return f"{text} {_rounded_after_its_sign(value, decimals)}" if "/" in text else text
 
 
+def has_decimal_comma() -> bool:
+    return localised(".") == ","
+
+
 def listed(values: Iterable[Any], write: Writer = written) -> str:
     """Parted by commas, or by semicolons where a comma already marks decimals: "2, 3.5", and in French "2 ; 3,5"."""
     texts = [*map(write, values)]
-    has_decimal_commas = localised(".") == "," and any(re.search(r"\d,\d", text) for text in texts)
-    return in_turn(texts) if has_decimal_commas else ", ".join(texts)
+    is_ambiguous = has_decimal_comma() and any(re.search(r"\d,\d", text) for text in texts)
+    return in_turn(texts) if is_ambiguous else ", ".join(texts)
 
 
 def in_turn(texts: Iterable[str]) -> str:

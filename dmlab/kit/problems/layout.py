@@ -5,7 +5,7 @@ from typing import Any
 
 from dmlab.kit.checks.written import decimals_needed
 from dmlab.kit.display.board import Board
-from dmlab.kit.display.writing import listed, written
+from dmlab.kit.display.writing import has_decimal_comma, in_turn, listed, written
 from dmlab.kit.problems.problem import HALF_A_HUNDREDTH, Problem, Step
 from dmlab.locale import _, ngettext
 
@@ -13,7 +13,10 @@ from dmlab.locale import _, ngettext
 def answer_text(answer: Any, tolerance: float = HALF_A_HUNDREDTH) -> str:
     """With one more decimal than a student needs to give."""
     write = partial(written, decimals=decimals_needed(tolerance) + 1)
-    return listed(answer, write) if isinstance(answer, list) else write(answer)
+    if not isinstance(answer, list):
+        return write(answer)
+    # Whole numbers take semicolons too, as French students are asked to write them: "90, 65" looks like one number.
+    return in_turn(map(write, answer)) if has_decimal_comma() else listed(answer, write)
 
 
 def answer_form(answer: Any) -> str:
