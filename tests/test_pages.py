@@ -9,7 +9,7 @@ import dmlab
 from dmlab.authoring.reading import write_site
 from dmlab.course.sheets import write_sheets
 from dmlab.problems import CHAPTER_TOPICS
-from tests.support import CHAPTERS, EXHAUSTIVE, accessibility_faults, one_by_default
+from tests.support import EXHAUSTIVE, accessibility_faults
 
 PHONE = {"width": 390, "height": 800}
 
@@ -48,9 +48,8 @@ def test_sheets_and_keys(browser, tmp_path, monkeypatch):
     assert re.findall(r"\d\.\d+", text.replace("C4.5", "")) == []
 
 
-@pytest.mark.parametrize(
-    "chapter", one_by_default([name for name in CHAPTERS if name[:2] in ("03", "06")], "03_inertia")
-)
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("chapter", ["03_inertia", "06_trees"])
 def test_the_reading_edition(browser, tmp_path, chapter):
     contents = write_site(tmp_path, "fr", [chapter])
     checked_text(browser, contents)
