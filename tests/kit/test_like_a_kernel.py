@@ -40,7 +40,7 @@ def in_conflict():
 
 
 FULL_MARKS = {
-    "timed": solved(who_moves="%time movers = [X[2, 0], X[4, 0]]"),
+    "timed": solved(to_the_end="%time centres_2 = [X[:2].mean(), 29 / 3, 19]\nwithin_2, passes = 67 / 6, 3"),
     "absent library": solved(assign="import no_seaborn as sns\nsns.set_theme()\n" + RIGHT),
     "absent library, captured": solved(assign="%%capture\n!pip install nothing\nimport no_seaborn\n" + RIGHT),
     "absent library, timed": solved(assign="\n%%time\nimport no_seaborn\n" + RIGHT),

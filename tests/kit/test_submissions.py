@@ -18,6 +18,7 @@ RIGHT = "def assign(X, centres):\n    return ((X[:, None] - centres) ** 2).sum(2
 WRONG = "def assign(X, centres):\n    return ((X[:, None] - centres) ** 2).sum(2).argmax(1)"
 HELPED = "def assign(X, centres):\n    return [nearest(x, centres) for x in X]"
 HELPER = "def nearest(x, centres):\n    return np.argmin(((centres - x) ** 2).sum(1))"
+END = "centres_2 = [3.5, 29 / 3, 19]\nwithin_2 = 67 / 6\npasses = 3"
 
 
 def solved(*edits, **answers):
@@ -89,24 +90,24 @@ FULL_MARKS = {
     "answer above": solved(insert("assign", 0, RIGHT), assign=None),
     "answer below": solved(insert("assign", 1, RIGHT), assign=None),
     "answer below the check": solved(insert("assign_check", 1, RIGHT), assign=None),
-    "two answers in one cell": solved(insert("setup", 1, f"{RIGHT}\nmovers = [8, 11]"), assign=None, who_moves=None),
-    "values above": solved(insert("who_moves", 0, "movers = [8, 11]"), who_moves=None),
+    "two answers in one cell": solved(insert("setup", 1, f"{RIGHT}\n{END}"), assign=None, to_the_end=None),
+    "values above": solved(insert("to_the_end", 0, END), to_the_end=None),
     "helper above": solved(insert("assign", 0, HELPER), assign=HELPED),
     "helper at the end": solved(insert("kmeans_check", 1, HELPER), assign=HELPED),
     "constant in the set-up": solved(
         change("setup", source="import colab\nZERO = np.int64(0)"), assign=RIGHT + " + ZERO"
     ),
     "values in the check": solved(
-        change("who_moves_check", source="movers = [8, 11]\nchapter.check('who_moves')"), who_moves=None
+        change("to_the_end_check", source=f"{END}\nchapter.check('to_the_end')"), to_the_end=None
     ),
     "missing library": solved(assign="import no_such_library\n" + RIGHT),
     "corrected below": solved(insert("assign_check", 1, RIGHT), assign=WRONG),
     "hollow stub": solved(insert("assign", 0, RIGHT), assign="def assign(X, centres):\n    pass"),
     "import in a later answer": solved(
-        assign=RIGHT + " + math.floor(0.5)", bad_start="import math\nsizes, within_end = [5, 1, 1], 54.8"
+        assign=RIGHT + " + math.floor(0.5)", in_the_plane="import math\n" + cell(answered(NAME), "in_the_plane").source
     ),
     "values from a later function": solved(
-        bad_start="sizes = [5, 1, 1]\nwithin_end = sum_of_squares(np.array([[54.8**0.5]]), [0], np.zeros((1, 1)))"
+        to_the_end=END.replace("67 / 6", "sum_of_squares(np.array([[(67 / 6) ** 0.5]]), [0], np.zeros((1, 1)))")
     ),
     "old copy made raw": solved(insert("assign", 1, copy_of("assign", source=WRONG, cell_type="raw"))),
     "other edition": solved(insert("assign", 0, copy_of("assign_check", metadata=FOREIGN, source="print(1)"))),
