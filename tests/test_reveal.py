@@ -36,6 +36,7 @@ def outputs():
     notebook = short_chapter(
         code('chapter.reveal("first_pass", 41.5, "two\\n<lines>", pd.DataFrame({"a": [77]}))', "early"),
         code('chapter.reveal("who_moves", 41.5)', "other"),
+        code('import matplotlib.pyplot as plt\nplt.plot([1])\nchapter.reveal("who_moves", plt.gcf())', "plot"),
         code(f'{FIRST_PASS}\nmovers = [2]\nchapter.check("first_pass"), chapter.check("who_moves")', "answers"),
         code('chapter.reveal("first_pass", 41.5)', "late"),
         code("chapter.summary()", "summary"),
@@ -59,6 +60,7 @@ def test_a_closed_fold_holds_its_answer_and_text_stays_text(outputs):
     html = outputs["early"].outputs[0].data["text/html"]
     assert "<pre>two\n&lt;lines&gt;</pre>" in html
     assert "<td>77</td>" in html
+    assert 'src="data:image/png;base64,iVBOR' in outputs["plot"].outputs[0].data["text/html"]
 
 
 def test_a_prediction_has_a_verdict_but_no_points(outputs):
@@ -94,7 +96,7 @@ def test_a_faulty_fold_is_refused(source):
 
 def test_folds_are_translated():
     english, french = ("".join(found.source for found in student("04_kmeans", code).cells) for code in ("en", "fr"))
-    assert english.count("<summary>Decide first") == french.count("<summary>Décidez") == french.count("</details>") > 0
+    assert english.count(">Decide first") == french.count(">Décidez") == french.count("</details>") > 0
 
 
 def test_chapter_8_quotes_its_explorer_on_gamma():

@@ -43,7 +43,7 @@ class Reveal:
     def _formatted(self) -> list[tuple[dict[str, Any], dict[str, Any]]]:
         """Made once, so that opening shows the things as they were when their cell ran."""
         shell = get_ipython()
-        formatter = shell.display_formatter if shell else DisplayFormatter()
+        formatter = (shell and shell.display_formatter) or DisplayFormatter()
         return [formatter.format(thing, include=_FORMS) for thing in self.things]
 
     def __repr__(self) -> str:

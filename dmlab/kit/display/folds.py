@@ -14,11 +14,12 @@ from dmlab.locale import _
 
 START, END = ":::{answer}", ":::"  # as an author writes them
 CLOSING = "</details>"
-_FOLD = re.compile(r"^<details><summary>([^\n]*)</summary>$(.*?)^</details>$", re.MULTILINE | re.DOTALL)
+_FOLD = re.compile(r"^<details><summary[^<>\n]*>([^\n]*)</summary>$(.*?)^</details>$", re.MULTILINE | re.DOTALL)
 
 
 def opening() -> str:
-    return "<details><summary>" + _("Decide first, then open this for the answer") + "</summary>"
+    title = _("Decide first, then open this for the answer")
+    return f'<details><summary style="cursor:pointer;margin-bottom:1em">{title}</summary>'
 
 
 def folded(source: str) -> str:
