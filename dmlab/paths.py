@@ -1,20 +1,27 @@
-"""Where the notebooks are, in a wheel and in a checkout."""
+"""Where the notebooks are: in a handout, in a wheel or in a checkout."""
 
+import json
 import os
 from pathlib import Path
+from typing import Any
 
 from dmlab.locale import SOURCE_LANGUAGE
 
 PACKAGE = Path(__file__).resolve().parent
 CHECKOUT = PACKAGE.parent
+HANDOUT_FACTS = "handout.json"
 
 
-def student_notebooks(language: str = SOURCE_LANGUAGE) -> Path:
-    """The folder of student notebooks in one language."""
+def student_notebooks(language: str | None = None) -> Path:
+    """The folder of student notebooks in one language. In a handout, they are the instructor's own selection."""
+    if handout := os.environ.get("DMLAB_NOTEBOOKS"):
+        translated = Path(f"{handout}-{language}")
+        return translated if translated.is_dir() else Path(handout)
     folder = PACKAGE / "notebooks" if (PACKAGE / "notebooks").is_dir() else CHECKOUT / "notebooks"
-    return folder if language == SOURCE_LANGUAGE else folder / language
+    return folder if language in (None, SOURCE_LANGUAGE) else folder / str(language)
 
 
-def released_notebooks() -> Path:
-    """What the student was given: the instructor's own selection in a handout, else the English edition."""
-    return Path(os.environ.get("DMLAB_NOTEBOOKS") or student_notebooks())
+def handout_facts() -> dict[str, Any]:
+    """What `dmlab course handout` wrote of itself. It is empty outside a handout."""
+    path = student_notebooks().with_name(HANDOUT_FACTS)
+    return json.loads(path.read_bytes()) if path.is_file() else {}

@@ -67,7 +67,7 @@ def test_every_control_changes_the_picture(kind):
 def test_a_still_picture_comes_along_and_grading_draws_nothing(kind, monkeypatch):
     explorer = kind()
     data, _metadata = explorer._repr_mimebundle_()
-    assert set(data) == {"text/plain", "text/html", WIDGET}
+    assert set(data) == {"text/plain", "text/html", "image/png", WIDGET}
     still, (png, caption) = BeautifulSoup(data["text/html"], "html.parser"), explorer.draw()
     assert still.img["src"] == f"data:image/png;base64,{b64encode(png).decode()}"
     assert (still.img["alt"], still.text) == (kind.description, caption.replace("`", ""))

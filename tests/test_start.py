@@ -17,17 +17,10 @@ from jupyterlab_server.settings_utils import _get_overrides
 from playwright.sync_api import expect
 
 from dmlab.course.progress import progress_in
-from dmlab.course.start import copy_notebooks, start
+from dmlab.course.start import start
 from dmlab.course.wheel import JUPYTER_FILES, write_wheel
 from dmlab.paths import student_notebooks
 from tests.support import CHAPTERS, DMLAB, ROOT, TOKEN, jupyter, one_by_default, open_notebook, run, run_all
-
-
-def test_work_is_never_overwritten(tmp_path):
-    (tmp_path / "04_kmeans.ipynb").write_text("my work")
-    copy_notebooks(ROOT / "notebooks", tmp_path)
-    assert (tmp_path / "04_kmeans.ipynb").read_text() == "my work"
-    assert sorted(path.stem for path in tmp_path.iterdir()) == CHAPTERS
 
 
 def test_importing_and_help_load_no_heavy_library():

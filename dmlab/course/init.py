@@ -1,7 +1,6 @@
-"""`dmlab course init`: an ordinary nbgrader course, with one assignment per chapter."""
+"""`dmlab course init` and `add`: an ordinary nbgrader course, with one assignment per chapter."""
 
 import json
-import secrets
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,13 +10,13 @@ from nbgrader.preprocessors import ClearOutput
 from traitlets.config import Config
 
 from dmlab.authoring.catalogues import prose_path, translated
-from dmlab.course.release import generate
+from dmlab.course.release import generate, release
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.config import configure
-from dmlab.grading.folder import FORMAT, SETTINGS
+from dmlab.grading.folder import FORMAT, SETTINGS, Course
+from dmlab.grading.release.seeds import course_seed, make_seed_secret, new_seed
 from dmlab.grading.repair.master import read_notebook
-from dmlab.kit.checks.calls import PUBLIC_SEED, hidden_tests
 from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.paths import CHECKOUT
 
@@ -45,42 +44,68 @@ def init_course(
     is_asked_for = bool(solutions or chapters)  # an installed package has no solutions, and its course starts empty
     if empty and is_asked_for:
         raise InputError(_("--empty takes neither --chapter nor --solutions."))
-    solutions = solutions or CHECKOUT / "solutions"
-    found = {} if empty else {path.stem: path for path in sorted(solutions.glob("[0-9]*.ipynb"))}
-    if is_asked_for and not found:
-        problem = _("No solution notebooks in {path}. Give the repository's solutions folder with --solutions.")
-        raise InputError(problem.format(path=solutions))
-    if unknown := [name for name in chapters if name not in found]:
-        raise InputError(_("There is no chapter {name!r}.").format(name=unknown[0]))
-    prose = [prose_path(solutions, name, language) for name in chapters or found]
-    if language != SOURCE_LANGUAGE and not all(path.exists() for path in prose):
-        problem = _("{path} lacks source/{language}, which holds the translated text.")
-        raise InputError(problem.format(path=solutions, language=language))
+    seed, remembered = new_seed(), {"solutions": str(solutions.resolve())} if solutions else {}
+    settings = {"format": FORMAT, "language": language, "seed": seed, **remembered}
+    has_chapters = is_asked_for or (not empty and (CHECKOUT / "solutions").is_dir())
+    sources = _sources(solutions, chapters, language, seed) if has_chapters else {}
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(_("{path} is not empty. Give a new folder for the course.").format(path=folder))
 
     try:
-        _fill(folder, solutions, {name: found[name] for name in chapters or found}, language)
+        (folder / "source").mkdir(parents=True)
+        for name, text in sources.items():
+            write_atomically(folder / "source" / name / f"{name}.ipynb", text)
+        write_atomically(folder / "nbgrader_config.py", CONFIG)
+        write_atomically(folder / SETTINGS, json.dumps(settings))
+        config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab"}})
+        configure(config)
+        if sources:
+            generate(config, "*")
     except BaseException:  # the folder was empty, and must be so for the next try
         for path in folder.glob("*"):
             shutil.rmtree(path) if path.is_dir() else path.unlink()
         raise
-    return list(chapters or found)
+    return list(sources)
 
 
-def _fill(folder: Path, solutions: Path, chapters: dict[str, Path], language: str) -> None:
-    secret = secrets.randbits(31)
-    for name, path in chapters.items():
-        notebook = ClearOutput().preprocess(read_notebook(path), {})[0]
-        notebook = translated(notebook, solutions, language)
-        for cell in notebook.cells:
-            cell.source = cell.source.replace(hidden_tests(name, PUBLIC_SEED), hidden_tests(name, secret))
-        write_atomically(folder / "source" / name / f"{name}.ipynb", nbformat.writes(notebook))
-    write_atomically(folder / "nbgrader_config.py", CONFIG)
-    write_atomically(folder / SETTINGS, json.dumps({"format": FORMAT, "language": language}))
+def add_chapters(course: Course, chapters: Sequence[str], solutions: Path | None = None) -> list[str]:
+    """Release more of the shipped chapters, with the course's seed and language. One that it has is left alone."""
+    folder = solutions or course.settings.get("solutions")
+    language = course.settings.get("language", SOURCE_LANGUAGE)
+    sources = _sources(folder and Path(folder), chapters, language, course_seed(course))
+    if solutions:
+        course.change_settings(solutions=str(solutions.resolve()))
+    lines = []
+    for name, text in sources.items():
+        source = course.path("source", name)
+        if any(source.glob("*.ipynb")):
+            lines.append(_("{name} is already in the course, and is left as it is.").format(name=name))
+            continue
+        write_atomically(source / f"{name}.ipynb", text)
+        try:
+            release(course, name, prove=False)
+        except BaseException:
+            (source / f"{name}.ipynb").unlink()
+            raise
+        lines.append(_("Added {name}.").format(name=name))
+    return lines
 
-    config = Config({"CourseDirectory": {"root": str(folder.resolve()), "course_id": "dmlab"}})
-    configure(config)
-    (folder / "source").mkdir(exist_ok=True)
-    if chapters:
-        generate(config, "*")
+
+def _sources(solutions: Path | None, chapters: Sequence[str], language: str, seed: int) -> dict[str, str]:
+    """The text of each chapter's source notebook: of all, if none is named."""
+    solutions = solutions or CHECKOUT / "solutions"
+    if not (found := {path.stem: path for path in sorted(solutions.glob("[0-9]*.ipynb"))}):
+        problem = _("No solution notebooks in {path}. Give the repository's solutions folder with --solutions.")
+        raise InputError(problem.format(path=solutions))
+    if unknown := [name for name in chapters if name not in found]:
+        problem = _("There is no chapter {name!r}. The chapters are: {names}.")
+        raise InputError(problem.format(name=unknown[0], names=", ".join(found)))
+    sources = {}
+    for name in chapters or found:
+        if language != SOURCE_LANGUAGE and not prose_path(solutions, name, language).exists():
+            problem = _("{path} lacks source/{language}, which holds the translated text.")
+            raise InputError(problem.format(path=solutions, language=language))
+        notebook = translated(ClearOutput().preprocess(read_notebook(found[name]), {})[0], solutions, language)
+        make_seed_secret(notebook, seed)
+        sources[name] = nbformat.writes(notebook)
+    return sources

@@ -11,18 +11,22 @@ from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 from nbgrader.api import MissingEntry
 from nbgrader.converters import GenerateAssignment, NbGraderException
 from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config
 
 from dmlab.errors import InputError
+from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.release.editions import edited_since, keep_edition
+from dmlab.grading.release.seeds import course_seed, make_seed_secret, seeds_of
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
-from dmlab.kit import Coding, Exercise, Personal
+from dmlab.kit import Coding, Exercise, Personal, Prediction
+from dmlab.kit.checks.calls import CHECK_SUFFIX, PUBLIC_SEED
 from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declared_in
 from dmlab.locale import _, ngettext
 
@@ -63,6 +67,10 @@ def release(course: Course, assignment: str, prove: bool = True) -> None:
         for recorded in found.notebooks:
             if recorded.name in notebooks:
                 course.require_same_cells(assignment, recorded, notebooks[recorded.name])
+    for name, notebook in notebooks.items():
+        if PUBLIC_SEED in seeds_of(notebook.cells):  # a chapter that was copied in by hand
+            make_seed_secret(notebook, course_seed(course))
+            write_atomically(source / f"{name}.ipynb", nbformat.writes(notebook))
     for path in released.glob("*.ipynb"):
         keep_edition(course.root, assignment, path.stem, read_notebook(path))
     course.close()  # nbgrader opens the gradebook itself
@@ -108,8 +116,10 @@ def summary(course: Course, assignment: str) -> list[str]:
         passes.format(count=len(checks)),
         given_to_students(course, assignment),
     ]
-    for cell in cells:
-        if role(cell) in ("check", "essay") and not float(cell.metadata.nbgrader.get("points", 0)):
+    exercises = (exercise for master in masters for exercise in master.exercises.values())
+    guesses = {exercise.name + CHECK_SUFFIX for exercise in exercises if isinstance(exercise, Prediction)}
+    for cell in (cell for cell in cells if role(cell) in ("check", "essay") and grade_id(cell) not in guesses):
+        if not float(cell.metadata.nbgrader.get("points", 0)):
             lines.append(_("`{cell}` is worth 0 points.").format(cell=grade_id(cell)))
     if declarations := course.declarations(assignment):
         with beside(declarations):

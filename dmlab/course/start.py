@@ -11,25 +11,13 @@ from urllib.parse import quote
 
 from dmlab.course.progress import Progress, left_off, progress_in
 from dmlab.course.server import STARTED
+from dmlab.course.update import update_work
 from dmlab.course.wheel import JUPYTER_FILES
-from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.kit.display.text import text_table
-from dmlab.locale import LANGUAGES, SOURCE_LANGUAGE, _, set_language
-from dmlab.paths import released_notebooks, student_notebooks
+from dmlab.locale import SOURCE_LANGUAGE, _, set_language
+from dmlab.paths import handout_facts
 from dmlab.subject import subject
-
-
-def copy_notebooks(source: Path, folder: Path) -> list[Path]:
-    """Copy the notebooks that the folder lacks. One that is already there is the student's work, and is left alone."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(_("{path} is a file. Give a folder for your notebooks.").format(path=folder))
-    files = (path.relative_to(source) for path in sorted(source.rglob("*")) if path.is_file())
-    wanted = (path for path in files if path.parts[0] not in (*LANGUAGES, ".ipynb_checkpoints"))
-    missing = [path for path in wanted if not (folder / path).exists()]
-    for path in missing:
-        write_atomically(folder / path, (source / path).read_bytes())
-    return [path for path in missing if path.suffix == ".ipynb"]
 
 
 def _language_of(chapters: list[Progress]) -> str | None:
@@ -38,13 +26,11 @@ def _language_of(chapters: list[Progress]) -> str | None:
 
 
 def start(folder: Path, language: str | None = None, browser: bool = True, port: int | None = None) -> None:
-    spoken_so_far = _language_of(progress_in(folder))
-    is_handout = released_notebooks() != student_notebooks()
-    edition = language or (None if is_handout else spoken_so_far)
-    source = student_notebooks(edition) if edition else released_notebooks()
-    language = language or spoken_so_far or _language_of(progress_in(source)) or SOURCE_LANGUAGE
+    spoken_so_far, before = _language_of(progress_in(folder)), set(folder.glob("*.ipynb"))
+    language = language or spoken_so_far or handout_facts().get("language", SOURCE_LANGUAGE)
     set_language(language)
-    copied = copy_notebooks(source, folder)
+    updates = list(update_work(folder, language))
+    copied = set(folder.glob("*.ipynb")) - before
     # Numba compiles while the browser opens, so that no cell has to wait for it.
     warm = subprocess.Popen([sys.executable, "-m", subject().compiler], stderr=subprocess.DEVNULL)
 
@@ -53,6 +39,7 @@ def start(folder: Path, language: str | None = None, browser: bool = True, port:
     lines = [_("Your notebooks are in {folder} ({count} new).").format(folder=folder.resolve(), count=len(copied))]
     if spoken_so_far not in (None, language):
         lines += [_("That folder holds work in another language, which is kept. Give a new folder to change language.")]
+    lines += ["", *updates] if updates else []
     lines += ["", text_table([("→" * (c is opened), c.title, c.state) for c in chapters]), ""] if chapters else []
     lines += [_("To stop, save your work and press Ctrl-C twice in this window.")]
     print(*lines, sep="\n", flush=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from wheel.wheelfile import WheelFile
 
 from dmlab.grading.repair.archives import folder_files
-from dmlab.paths import CHECKOUT, PACKAGE, student_notebooks
+from dmlab.paths import CHECKOUT, PACKAGE
 
 NAME = "dmlab-course"
 JUPYTER_FILES = PACKAGE / "course" / "jupyter"
@@ -26,7 +26,8 @@ def write_wheel(folder: Path) -> Path:
     stem = f"dmlab_course-{installed.version}"
     # The starter of `course new` has its solutions, and an instructor may keep its exercises.
     files = {f"dmlab/{file.path}": file for file in folder_files(PACKAGE) if not file.path.name.startswith("starter.")}
-    files |= {f"dmlab/notebooks/{file.path}": file for file in folder_files(student_notebooks())}
+    # The handout holds its own choice of chapters, so the wheel is the same from week to week.
+    files = {name: file for name, file in files.items() if not name.startswith("dmlab/notebooks/")}
     for file in folder_files(JUPYTER_FILES):
         files[f"{stem}.data/data/{_INSTALLED_IN[file.path.parts[0]]}/{file.path}"] = file
     with WheelFile(folder / f"{stem}-py3-none-any.whl", "w") as wheel:

@@ -6,10 +6,11 @@ from importlib.util import find_spec
 
 from dmlab.kit import Exercise, Personal
 from dmlab.kit.checks.personal import PERSONAL
-from dmlab.paths import CHECKOUT, student_notebooks
+from dmlab.paths import CHECKOUT
 from dmlab.problems import TOPICS_BY_CHAPTER
 from dmlab.subject import Subject
 
+FIRST = "00_start"  # the only chapter without a personal problem
 # Dotted prefixes, of modules or of functions, that no exercise of these chapters may call.
 FINISHED = (
     "dmlab.",
@@ -27,9 +28,9 @@ def _module(chapter: str) -> str:
 
 
 def _has_chapter(name: str) -> bool:
-    """An instructor's "14_trees" is not chapter 6. A chapter that an author has not yet built has only its source."""
-    files = student_notebooks() / f"{name}.ipynb", CHECKOUT / "solutions" / "source" / f"{name}.md"
-    return any(path.is_file() for path in files) and find_spec(_module(name)) is not None
+    """An instructor's "14_trees" is not chapter 6. A chapter that an author has just begun has only its source."""
+    is_known = name in (FIRST, *TOPICS_BY_CHAPTER) or (CHECKOUT / "solutions" / "source" / f"{name}.md").is_file()
+    return is_known and find_spec(_module(name)) is not None
 
 
 def _exercises(chapter: str) -> dict[str, Exercise]:

@@ -23,7 +23,7 @@ from dmlab.grading.run.sandbox import Sandbox
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.summary import score_line
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
-from dmlab.paths import released_notebooks
+from dmlab.paths import student_notebooks
 
 _IMPORTED = re.compile(r"\b(?:import|from) +([\w, ]+)")
 
@@ -69,15 +69,15 @@ def check_notebook(path: Path) -> bool:
 
 def _master_of(work: Work, path: Path) -> Master:
     """The notebook as it was handed out. One that came alone, with its exercises recorded in it, stands for itself."""
-    files = data_beside_notebooks(released_notebooks())
-    masters = (Master(p.stem, read_notebook(p), files=files) for p in sorted(released_notebooks().glob("*.ipynb")))
+    files = data_beside_notebooks(student_notebooks())
+    masters = (Master(p.stem, read_notebook(p), files=files) for p in sorted(student_notebooks().glob("*.ipynb")))
     master = max(masters, key=lambda candidate: likeness(work, candidate))
     is_known = likeness(work, master)[0] > 0
-    if work.edition and not (is_known and recording_of(master.released)):
+    if work.editions and not (is_known and recording_of(master.released)):
         return Master(path.stem, _emptied(read_notebook(path)))
     if not is_known:
         raise InputError(_("{file} is not one of the course's notebooks.").format(file=path))
-    if work.edition:  # its personal numbers may be older than the handout's
+    if work.editions:  # its personal numbers may be older than the handout's
         master.earlier = [NotebookNode(metadata=read_notebook(path).metadata, cells=[])]
     return master
 

@@ -22,6 +22,7 @@ from dmlab.grading.marks.submitted import (
     take_stock,
     write_autograded,
 )
+from dmlab.grading.release.seeds import seeds_of
 from dmlab.grading.repair.archives import folder_files
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import repair
@@ -29,6 +30,7 @@ from dmlab.grading.repair.recognise import companions, recognise
 from dmlab.grading.repair.remarks import Unreadable
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.pool import default_jobs, run_all
+from dmlab.kit.checks.calls import PUBLIC_SEED
 from dmlab.locale import _
 from dmlab.progress import progress
 
@@ -53,6 +55,12 @@ class _Job:
 def grade(course: Course, assignment: str, jobs: int | None = None, force: bool = False) -> Grading:
     """Grade what is new or changed, and what the grader failed on last time."""
     masters, limits = course.masters(assignment), course.limits()
+    if any(PUBLIC_SEED in seeds_of(master.cells) for master in masters):
+        problem = _(
+            "{name} has the public seed of the repository's solutions, so anyone can work out its hidden cases. "
+            "Run `dmlab course release {name}`, which gives it the course's own. Students need no new copy."
+        )
+        raise InputError(problem.format(name=assignment))
     ledger = Ledger(course.gradebook, assignment)
     records = take_stock(course, ledger)
     if not records:

@@ -10,12 +10,13 @@ from dmlab.cli.options import DEFAULT_LANGUAGE, Lang
 from dmlab.locale import _, set_language
 
 app = Typer()
+Solutions = Annotated[Path | None, Option(help="The repository's solutions folder. Remembered.")]
 
 
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="A new folder for the course.")],
-    solutions: Annotated[Path | None, Option(help="The repository's solutions folder.")] = None,
+    solutions: Solutions = None,
     chapter: Annotated[list[str] | None, Option(help="Take only this chapter. May be repeated.")] = None,
     empty: Annotated[bool, Option("--empty", help="Take no chapter, for a course on another subject.")] = False,
     lang: Lang = DEFAULT_LANGUAGE,
@@ -31,6 +32,18 @@ def init(
         print(_("Created {folder}, with no chapter. In it, run `dmlab course new NAME`.").format(folder=folder))
         if not empty:
             print(_("For dmlab's chapters, make a course with --solutions, the repository's solutions folder."))
+
+
+@app.command()
+def add(
+    chapters: Annotated[list[str], Argument(metavar="CHAPTER...", help="Such as 05_cah.")], solutions: Solutions = None
+) -> None:
+    """Add more of dmlab's chapters, with the course's secret seed and language."""
+    from dmlab.course.init import add_chapters
+
+    with this_course() as here:
+        print(*add_chapters(here, chapters, solutions), sep="\n")
+    print(_("`dmlab course handout` writes the students' new zip."))
 
 
 @app.command()
@@ -55,9 +68,11 @@ def release(assignment: Assignment) -> None:
 
 
 @app.command()
-def handout() -> None:
+def handout(
+    chapter: Annotated[list[str] | None, Option(help="Give only this assignment. May be repeated.")] = None,
+) -> None:
     """Write one zip for students: the notebooks, the library and a set-up file, with no answers."""
     from dmlab.course.handout import write_handout
 
     with this_course() as here:
-        print(*write_handout(here), sep="\n")
+        print(*write_handout(here, chapter or ()), sep="\n")

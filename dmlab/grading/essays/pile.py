@@ -17,7 +17,7 @@ from dmlab.errors import InputError
 from dmlab.grading.essays.marks import Mark
 from dmlab.grading.essays.rubric import Rubric, read_rubric
 from dmlab.grading.essays.store import Marking, load_markings
-from dmlab.grading.essays.writing import Writing, digest, writing_for
+from dmlab.grading.marks.writing import Writing, digest, writing_for
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.rule import Standing

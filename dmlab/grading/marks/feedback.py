@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 from dmlab.files import write_atomically
 from dmlab.grading.essays.rubric import Item
 from dmlab.grading.essays.store import Markings, load_markings
-from dmlab.grading.essays.writing import writing_for
+from dmlab.grading.marks.writing import writing_for
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.cells import Cells, personal_problem
 from dmlab.grading.marks.diagnoses import diagnose_class

@@ -18,6 +18,7 @@ from sqlalchemy import Column, String, Table, Text, select
 
 from dmlab.grading.marks.history import TABLES
 from dmlab.grading.marks.record import Record
+from dmlab.grading.marks.writing import writing_for
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import grade_id, role
 from dmlab.grading.repair.mend import is_own, remarks_of
@@ -236,14 +237,19 @@ class Ledger:
             )
             is_held = cell is not None and _is_held(cell)
             fingerprint = hashlib.sha256(json.dumps(seen + [own_work] * is_held).encode()).hexdigest()[:16]
+            # Pictures, and cells that an essay runs on into. Apart, since a gradebook of format 1 has no such print.
+            is_essay = cell is not None and role(cell) == "essay"
+            writing = writing_for(cell_name, notebook.cells, record).digest if notebook and is_essay else ""
+            has_changed = record.fingerprints.get(key) != fingerprint
+            has_changed |= record.fingerprints.get(f"{key}/writing", writing) != writing
             if grade["manual_score"] is None and not is_held:
                 grade["needs_manual_grade"] = score is None
-            elif record.fingerprints.get(key) != fingerprint or grade["needs_manual_grade"] is None:
+            elif has_changed or grade["needs_manual_grade"] is None:
                 grade["needs_manual_grade"] = True
             if grade["manual_score"] is not None and grade["needs_manual_grade"]:
                 text = N_("{cell} changed after it was marked. The mark is kept: confirm it in Formgrader.")
                 record.remarks.append(flagged(text, cell=cell_name, marked=key))
-            record.fingerprints[key] = fingerprint
+            record.fingerprints |= {key: fingerprint} | ({f"{key}/writing": writing} if writing else {})
             if cell and role(cell) == "essay" and score == 0:
                 record.verdicts[key] = {"exercise": cell_name, "status": "not_attempted", "mistake": None}
             for output in cell.get("outputs", ()) if cell else ():

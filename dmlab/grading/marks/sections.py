@@ -12,6 +12,7 @@ from dmlab.grading.folder import Course
 from dmlab.grading.marks.lesson import is_about_the_student
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.standings import Results
+from dmlab.grading.repair.cells import GRADED
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.repair.mend import is_own
@@ -20,7 +21,6 @@ from dmlab.kit.checks.personal import STUDENT_ID
 from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _
 
-GRADED = ("check", "essay", "task")
 _HEADING = re.compile(r"^#+ ", re.MULTILINE)
 _CODE_OR_HEADING = re.compile(r"(?ms)^(```.*?^```)|^#+ ")  # a comment in a block of code is no heading
 _QUOTED_NAME = re.compile(r"`(\w+)`")

@@ -1,6 +1,5 @@
 """dmlab's first and last steps in `nbgrader generate_assignment`."""
 
-import secrets
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -16,11 +15,13 @@ from dmlab.grading.folder import Course
 from dmlab.grading.release.editions import keep_edition, note_source
 from dmlab.grading.release.leaks import refuse_declarations_among, refuse_released_reference, refuse_solutions
 from dmlab.grading.release.proof import prove_declaration, prove_notebook
+from dmlab.grading.release.seeds import course_seed, seeds_of
 from dmlab.grading.release.stubs import student_notebook
 from dmlab.grading.release.wiring import wire
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
 from dmlab.grading.run.confine import obstacle
+from dmlab.kit.checks.calls import PUBLIC_SEED
 from dmlab.kit.checks.declared import EXERCISES_FILE, beside, exercises_of
 from dmlab.kit.checks.recording import record
 from dmlab.locale import SOURCE_LANGUAGE, _
@@ -58,7 +59,8 @@ class AddChecks(NbGraderPreprocessor):
 
 
 def _add_checks(notebook: NotebookNode, chapter: str, declarations: Path | None, course: Course) -> None:
-    exercises, seed = exercises_of(chapter, declarations), _secret_seed(notebook, course)
+    exercises = exercises_of(chapter, declarations)
+    seed = next((found for found in seeds_of(notebook.cells) if found != PUBLIC_SEED), None) or course_seed(course)
     own = {name: exercise for name, exercise in exercises.items() if exercise.is_private}
     checked = {analyse(cell.source).exercise for cell in notebook.cells if cell.cell_type == "code"}
     released = {name: exercise for name, exercise in own.items() if name in checked}
@@ -83,16 +85,6 @@ def _refuse_copies(notebook: NotebookNode, path: Path) -> None:
         if shared := checked(notebook) & checked(read_notebook(other)):
             problem = _("{file} and {other} both have the cell `{cell}`. If one is a copy, move it out of that folder.")
             raise InputError(problem.format(file=path.name, other=other.name, cell=min(shared)))
-
-
-def _secret_seed(notebook: NotebookNode, course: Course) -> int:
-    """A shipped chapter's hidden tests already hold one. Other assignments share the course's."""
-    seeds = (analyse(cell.source).seed for cell in notebook.cells if role(cell) == "check")
-    if (seed := next((seed for seed in seeds if seed is not None), None)) is not None:
-        return seed
-    if "seed" not in course.settings:
-        course.change_settings(seed=secrets.randbits(31))
-    return int(course.settings["seed"])
 
 
 class KeepEdition(NbGraderPreprocessor):

@@ -3,65 +3,37 @@
 import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-import nbformat
 from nbformat import NotebookNode
 
 from dmlab.errors import InputError
+from dmlab.grading.repair.cells import (
+    fingerprint,
+    fingerprints,
+    grade_id,
+    opened_chapter,
+    read_notebook,
+    recording_of,
+    role,
+    squeezed,
+)
+from dmlab.grading.repair.cells import first_line as first_line
 from dmlab.grading.repair.code import analyse
+from dmlab.grading.repair.versions import Versions
 from dmlab.kit.checks.declared import beside, exercises_of
 from dmlab.kit.checks.exercise import Exercise
-from dmlab.kit.checks.personal import Personal
-from dmlab.kit.checks.recording import replayed
 from dmlab.locale import LANGUAGES, _
 from dmlab.paths import student_notebooks
 
 
-def squeezed(source: str) -> str:
-    """A source with its white space evened out, for comparison."""
-    return " ".join(source.split())
-
-
-def role(cell: NotebookNode) -> str:
-    """ "answer", "essay" (marked by hand), "check", "task", "locked", or "" for a cell that nbgrader ignores."""
-    marks = cell.metadata.get("nbgrader", {})
-    if marks.get("solution"):
-        return "essay" if marks.get("grade") else "answer"
-    return "task" if marks.get("task") else "check" if marks.get("grade") else "locked" if marks.get("locked") else ""
-
-
-def grade_id(cell: NotebookNode) -> str:
-    return str(cell.metadata.get("nbgrader", {}).get("grade_id", ""))
-
-
-def first_line(cell: NotebookNode) -> str:
-    """How a message names a cell that has no id of its own."""
-    return str(cell.source.strip().partition("\n")[0][:50])
-
-
-def read_notebook(path: Path) -> NotebookNode:
-    """One of the course's own notebooks. They were validated when written, and validation is slow."""
-    try:
-        return nbformat.v4.to_notebook_json(json.loads(path.read_bytes()))
-    except (ValueError, AttributeError, TypeError):
-        problem = _("{path} is cut short or damaged. Restore it from a backup, or from .ipynb_checkpoints beside it.")
-        raise InputError(problem.format(path=path)) from None
-
-
-def opened_chapter(notebook: NotebookNode) -> str | None:
-    """The name that the notebook gives to `dmlab.Chapter`. A plain nbgrader assignment gives none."""
-    return next(filter(None, (analyse(c.source).chapter for c in notebook.cells if c.cell_type == "code")), None)
-
-
-def recording_of(notebook: NotebookNode) -> str:
-    return str(notebook.metadata.get("dmlab", {}).get("recording", ""))
-
-
-def edition_of(recording: str) -> str:
-    return hashlib.sha256(recording.encode()).hexdigest()[:16] if recording else ""
+@cache
+def _shipped_before() -> frozenset[str]:
+    """The cells of the chapters of earlier versions. `docs/authors.md` says how to add those of a release."""
+    return frozenset(Path(__file__).with_name("shipped_cells.txt").read_text(encoding="ascii").split())
 
 
 @dataclass
@@ -72,6 +44,7 @@ class Master:
     files: dict[str, bytes] = field(default_factory=dict)  # the data that comes with the assignment
     declarations: Path | None = None  # the instructor's exercises.py
     earlier: list[NotebookNode] = field(default_factory=list)  # each edition that this course has released
+    earlier_cells: Collection[str] = ()  # the fingerprints of those that are not at hand
 
     @property
     def chapter(self) -> str | None:
@@ -100,25 +73,11 @@ class Master:
                 found[name].rehearse(seed)
         return {name: found[name] for name in seeds}
 
-    def versions(self, name: str, edition: str) -> list[Exercise]:
-        """A personal problem is judged on the numbers that the student's edition showed: on each, if it is unknown."""
-        earlier = self.personal_editions.get(name, {})
-        return [earlier[edition]] if edition in earlier else [self.exercises[name], *earlier.values()]
-
     @cached_property
-    def personal_editions(self) -> dict[str, dict[str, Exercise]]:
-        """By exercise, then by edition. It runs the instructor's generators, so it must be read before any thread."""
-        personal = {name: found for name, found in self.exercises.items() if isinstance(found, Personal)}
-        recorded = {edition_of(text): replayed(text) for text in map(recording_of, self.earlier) if text and personal}
+    def versions(self) -> Versions:
+        """It runs the instructor's generators, so it must be read before any thread."""
         with beside(self.declarations):
-            return {
-                name: {
-                    edition: exercise.as_shown_by(shown)
-                    for edition, exercises in recorded.items()
-                    if isinstance(shown := exercises.get(name), Personal)
-                }
-                for name, exercise in personal.items()
-            }
+            return Versions(self.exercises, self.released, self.earlier)
 
     @cached_property
     def shipped(self) -> list[NotebookNode]:
@@ -135,6 +94,16 @@ class Master:
                 by_id[grade_id(cell) or cell.get("id")].add(squeezed(cell.source))
         by_id.pop(None, None)
         return [{squeezed(cell.source), *by_id[grade_id(cell) or cell.get("id")]} for cell in self.released.cells]
+
+    @cached_property
+    def given_cells(self) -> set[str]:
+        editions = [self.released, *self.shipped, *self.earlier]
+        return {*self.earlier_cells, *(found for edition in editions for found in fingerprints(self.name, edition))}
+
+    def has_given(self, label: str, source: str) -> bool:
+        """Whether a cell is the course's, word for word, in some edition. An old format has no cell ids."""
+        either = {fingerprint(self.name, known, source) for known in (label, "")}
+        return not (self.given_cells.isdisjoint(either) and _shipped_before().isdisjoint(either))
 
     @cached_property
     def released_texts(self) -> set[str]:

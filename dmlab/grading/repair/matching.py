@@ -8,8 +8,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from dmlab.grading.repair.cells import edition_of, grade_id, role, squeezed
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, edition_of, grade_id, role, squeezed
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.remarks import Unreadable
 from dmlab.locale import LANGUAGES, N_
 
@@ -29,6 +30,10 @@ class Cell:
     grade_id: str = ""
     attachments: dict[str, dict[str, str]] = field(default_factory=dict)
 
+    @property
+    def label(self) -> str:
+        return self.grade_id or self.id
+
 
 @dataclass
 class Work:
@@ -36,7 +41,8 @@ class Work:
 
     cells: list[Cell]
     language: str | None
-    edition: str = ""  # the digest of the recorded exercises that the student worked with
+    # The digest of the exercises that are recorded in it, then of those that an update replaced.
+    editions: list[str] = field(default_factory=list)
 
 
 def clean_text(value: Any) -> str:
@@ -66,7 +72,7 @@ def work_from_json(notebook: Any, name: str) -> Work:
         raise Unreadable(N_("{file} is not a Jupyter notebook."), file=name)
     if len(cells) > MOST_CELLS:
         raise Unreadable(N_("{file} has more than {most} cells."), file=name, most=MOST_CELLS)
-    language = _mapping(notebook, "metadata", "dmlab").get("language")
+    facts = _mapping(notebook, "metadata", "dmlab")
     kept = [
         Cell(
             clean_text(cell.get("source")),
@@ -78,8 +84,9 @@ def work_from_json(notebook: Any, name: str) -> Work:
         for cell in cells
         if isinstance(cell, dict)
     ]
-    recording = clean_text(_mapping(notebook, "metadata", "dmlab").get("recording"))
-    return Work(kept, language if language in LANGUAGES else None, edition_of(recording))
+    editions = [edition_of(clean_text(facts.get("recording"))), *clean_text(facts.get("editions")).split()[:50]]
+    language = facts.get("language")
+    return Work(kept, language if language in LANGUAGES else None, list(filter(None, editions)))
 
 
 def read_work(content: bytes, name: str) -> Work:
@@ -106,7 +113,7 @@ def _hollow(statements: tuple[str, ...]) -> list[str]:
 
 def is_untouched(cell: Cell, master: Master, index: int) -> bool:
     text = squeezed(cell.source)
-    if not text or text in master.given_texts[index]:
+    if not text or text in master.given_texts[index] or master.has_given(cell.label, cell.source):
         return True
     stub = analyse(master.released.cells[index].source).statements if role(master.cells[index]) == "answer" else ()
     return bool(stub) and _hollow(analyse(cell.source).statements) == _hollow(stub)
@@ -121,12 +128,19 @@ def match(work: Work, master: Master) -> dict[Cell, int]:
         for text in texts - {""}:
             by_text[text].append(index)
 
+    current = {squeezed(cell.source) for cell in master.released.cells if not role(cell)} - {""}
+
     places: dict[Cell, int] = {}
     last = -1
     for cell in work.cells:
         place = by_grade_id.get(cell.grade_id)
         if place is None and not cell.grade_id:  # with a grade id from another edition, its cell id means nothing
             place = by_id.get(cell.id)
+            text = squeezed(cell.source)
+            # A chapter's ids count the cells below an exercise, so they shift when an edition inserts one.
+            if place is not None and not role(master.cells[place]) and text in current:
+                is_there = (squeezed(master.released.cells[i].source) == text for i in (place, *by_text[text]))
+                place = [place, *by_text[text]][list(is_there).index(True)]
         if place is None and (twins := by_text.get(squeezed(cell.source))):
             place = next((twin for twin in twins if twin > last), twins[-1])
         if place is not None and not role(master.cells[place]):

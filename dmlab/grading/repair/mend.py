@@ -43,7 +43,7 @@ def repair(work: Work, master: Master) -> NotebookNode:
     metadata = nbformat.from_dict({"dmlab": {}, **master.released.metadata})
     metadata.dmlab.update(language=work.language or metadata.dmlab.get("language", SOURCE_LANGUAGE), remarks=[])
     metadata.dmlab.pop("recording", None)
-    metadata.dmlab.edition = work.edition
+    metadata.dmlab.editions = work.editions
     notebook = NotebookNode(nbformat=4, nbformat_minor=5, metadata=metadata, cells=cells)
     add_remarks(notebook, mender.remarks)
     return notebook
@@ -62,6 +62,10 @@ def _new_cell(cell: Cell, like: NotebookNode | None = None, own: bool = True) ->
     return made
 
 
+def _was_released(cell: Cell, master: Master) -> bool:
+    return squeezed(cell.source) in master.released_texts or master.has_given(cell.label, cell.source)
+
+
 class _Mender:
     def __init__(self, work: Work, master: Master) -> None:
         self.master, self.remarks = master, list[Remark]()
@@ -72,7 +76,7 @@ class _Mender:
             if cell in self.places:
                 last = self.places[cell]
                 self.copies[last].append(cell)
-            elif cell.source.strip() and (cell.is_code or squeezed(cell.source) not in master.released_texts):
+            elif cell.source.strip() and (cell.is_code or not _was_released(cell, master)):
                 self.own_after[last].append(cell)
         self._note_damage(work)
 
@@ -175,9 +179,9 @@ class _Mender:
 
     def _has_writing_elsewhere(self, index: int, is_code: bool) -> bool:
         edited = [cell for i, given in enumerate(self.master.cells) if not role(given) for cell in self._attempts(i)]
-        own = [cell for cells in self.own_after.values() for cell in cells]
+        own = [cell for cells in self.own_after.values() for cell in cells if not _was_released(cell, self.master)]
         # Prose typed into a code cell is a comment, a string, or no Python at all.
-        nearby = [analyse(cell.source) for i in (index - 1, index) for cell in self.own_after[i]]
+        nearby = [analyse(cell.source) for i in (index - 1, index) for cell in self.own_after[i] if cell in own]
         is_writing = (cell.is_code == is_code or _SENTENCE.search(cell.source) for cell in edited + own)
         return any(is_writing) or any(not code.binds | code.uses for code in nearby)
 

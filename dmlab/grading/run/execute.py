@@ -18,8 +18,9 @@ from dmlab.grading.run.judging import MALFORMED, RemoteAnswers, as_output
 from dmlab.grading.run.plan import Turn, depended_on, may_need_demonstrations, own_statements, plan
 from dmlab.grading.run.process import CRASHED, INVALID, TOO_BIG, TOO_LONG, Stopped, StudentProcess
 from dmlab.grading.run.sandbox import Sandbox
-from dmlab.kit.checks.exercise import after_an_error
+from dmlab.kit.checks.exercise import Exercise, after_an_error
 from dmlab.kit.checks.personal import NO_ID, STUDENT_ID, Personal
+from dmlab.kit.checks.verdict import Verdict
 from dmlab.locale import N_, _, speaking
 
 MOST_STOPS = 20
@@ -141,9 +142,11 @@ class Execution:
 
     def _judge(self, turn: Turn, name: str, process: StudentProcess) -> NotebookNode:
         answers = RemoteAnswers(process, self._passed)
-        versions = self.master.versions(name, self.notebook.metadata.dmlab.edition)
+        versions = self.master.versions.counting(name, self.notebook.metadata.dmlab.editions)
         judged = ((version, version.examine(answers, turn.seed)) for version in versions)
         exercise, verdict = max(judged, key=lambda pair: pair[1].share)
+        if verdict.status == "wrong":
+            verdict = self._as_it_was_asked(turn, exercise, answers, verdict)
         if isinstance(exercise, Personal) and exercise.is_in_doubt(answers, verdict.share):
             text = N_(
                 "Both the wording and the key of {cell} have changed since this student's edition, and the two keys "
@@ -163,6 +166,27 @@ class Execution:
         for source, error in islice(failures, 1):
             verdict = after_an_error(verdict, source, f"{error.ename}: {error.evalue}"[:400])
         return as_output(verdict, turn.cell, exercise, answers)
+
+    def _as_it_was_asked(self, turn: Turn, exercise: Exercise, answers: RemoteAnswers, verdict: Verdict) -> Verdict:
+        """An answer to the question of the student's own edition is not wrong because the question has changed."""
+        for old, is_reworded in self.master.versions.asked_otherwise(
+            exercise.name, self.notebook.metadata.dmlab.editions
+        ):
+            # An edition has no hidden cases, so it is compared on the visible ones.
+            if (then := old.examine(answers)).share > exercise.examine(answers).share:
+                if is_reworded:
+                    text = N_(
+                        "{cell} has changed since this student's edition, and is marked as that edition asked it."
+                    )
+                    self.remarks.append(flagged(text, cell=exercise.name))
+                else:
+                    text = N_(
+                        "The key of {cell} has changed since this student's edition, and so has the text further up. "
+                        "The answer fits the earlier key better: confirm its points, or give others."
+                    )
+                    self._hold(turn.cell, text)
+                return then
+        return verdict
 
     def _lost(self) -> list[tuple[NotebookNode, frozenset[str]]]:
         """Each check that lost points, with the names that it reads."""

@@ -44,7 +44,7 @@ def run_all(
     running: set[Future[tuple[Job, dict[str, NotebookNode]]]] = set()
     with ThreadPoolExecutor(workers) as pool, closing(Sandbox(preparation(masters), limits)) as sandbox:
         for master in masters:
-            master.personal_editions  # noqa: B018 (while the runner warms up, and before any thread needs them)
+            master.versions  # noqa: B018 (while the runner warms up, and before any thread needs them)
         for job in jobs:
             running.add(pool.submit(run, job))
             if len(running) > 2 * workers:

@@ -190,10 +190,23 @@ def record(exercises: Mapping[str, Exercise], declared: Mapping[str, Exercise]) 
 
 @lru_cache(maxsize=16)
 def replayed(recording: str) -> dict[str, Exercise]:
+    return {name: _exercise(name, **decode(facts)) for name, facts in _encoded(recording).items()}
+
+
+def changed_exercises(old: str, new: str) -> list[str]:
+    """Those that two recordings both have, and differently. None of their code is run."""
+    try:
+        before, after = _encoded(old), _encoded(new)
+    except InputError:
+        return []
+    return [name for name in after if before.get(name, after[name]) != after[name]]
+
+
+def _encoded(recording: str) -> dict[str, Any]:
     try:
         content = json.loads(zlib.decompress(b64decode(recording)))
     except (ValueError, zlib.error):
         raise InputError(_("This notebook's recorded checks are damaged. Get a new copy from your teacher.")) from None
     if content["format"] > FORMAT:
         raise InputError(_("This notebook needs a later version of dmlab. Use your teacher's latest handout."))
-    return {name: _exercise(name, **decode(facts)) for name, facts in content["exercises"].items()}
+    return dict(content["exercises"])

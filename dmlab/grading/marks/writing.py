@@ -10,7 +10,7 @@ from typing import Any
 from nbformat import NotebookNode
 
 from dmlab.grading.marks.record import Record
-from dmlab.grading.marks.sections import GRADED
+from dmlab.grading.repair.cells import GRADED
 from dmlab.grading.repair.master import grade_id, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.personal import STUDENT_ID
