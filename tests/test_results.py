@@ -16,7 +16,6 @@ from dmlab.course.update import update_work
 from dmlab.grading.release.stubs import student_notebook
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Cell, is_untouched
-from dmlab.paths import student_notebooks
 from tests.support import CHAPTERS, answered, cell, solution, student
 
 KMEANS = "04_kmeans"

@@ -321,6 +321,13 @@ def test_an_essay_that_runs_on_is_shown_whole_and_an_excused_one_is_left_out(cou
     assert "And second." in essay_of(data_of(course), "Elderberries")["answer"]
     assert "Cherries" not in path_of(course).read_text("utf-8")
 
+    merge(course, saved(course, "Ana", Elderberries=(2, 1, 1)))
+    assert exported(course)["eve"]["state"] == "marked"
+    notebook.cells[-1].source = "And something else."
+    submit(course, "eve", json.dumps(notebook).encode())
+    dmlab(course, "grade", "own")
+    assert exported(course)["eve"]["state"] == "awaiting marking"
+
 
 def test_a_teams_essay_is_marked_once(tmp_path):
     course = add_assignment(tmp_path)

@@ -17,12 +17,12 @@ from dmlab.errors import InputError
 from dmlab.grading.essays.marks import Mark
 from dmlab.grading.essays.rubric import Rubric, read_rubric
 from dmlab.grading.essays.store import Marking, load_markings
-from dmlab.grading.marks.writing import Writing, digest, writing_for
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.sections import Section, exercise_name, points, sections
 from dmlab.grading.marks.standings import results
+from dmlab.grading.marks.writing import Writing, digest, writing_for
 from dmlab.grading.repair.master import grade_id, read_notebook
 from dmlab.locale import _
 

@@ -10,7 +10,6 @@ from nbformat import NotebookNode
 from dmlab.files import write_atomically
 from dmlab.grading.essays.rubric import Item
 from dmlab.grading.essays.store import Markings, load_markings
-from dmlab.grading.marks.writing import writing_for
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.cells import Cells, personal_problem
 from dmlab.grading.marks.diagnoses import diagnose_class
@@ -19,6 +18,7 @@ from dmlab.grading.marks.record import local_text
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, points, sections
 from dmlab.grading.marks.standings import Results
+from dmlab.grading.marks.writing import writing_for
 from dmlab.grading.repair.master import Master, grade_id, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.display.markdown import markdown_html

@@ -27,7 +27,10 @@ def still(png: bytes, description: str, caption_html: str = "") -> dict[str, str
     source = f"data:image/png;base64,{encoded}"
     image = f'<img alt="{escape(description)}" width="{SHOWN_WIDTH}" style="max-width:100%" src="{source}">'
     caption = caption_html and f'<p style="max-width:{SHOWN_WIDTH}px">{caption_html}</p>'
-    return {"text/html": f'<div class="dmlab-still">{image}{caption}</div>', "image/png": encoded}  # a PDF takes the latter
+    return {
+        "text/html": f'<div class="dmlab-still">{image}{caption}</div>',
+        "image/png": encoded,
+    }  # a PDF takes the latter
 
 
 class Picture:
