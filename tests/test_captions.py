@@ -344,3 +344,11 @@ def test_what_is_drawn_agrees_with_the_caption(name):
         print(frame.values, frame.caption)  # shown on failure
         READERS[name](frame, *frame.panels)
         assert list(strays(name, frame)) == []
+
+
+def test_a_sum_of_squares_above_the_total_is_drawn_where_it_is():
+    """From the centres 2 and 5, W = 3² + 5² + 6² + 13² + 15² = 464, and the total is only 256."""
+    frame = next(frame for frame in frames(EXPLORERS["kmeans.Steps"]("seven", 2, "first")) if frame.values["step"])
+    assert frame.says("W = #", 464)
+    assert frame.panels[1].last()[0, 1] == 464
+    assert list(strays("kmeans.Steps", frame)) == []
