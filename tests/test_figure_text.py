@@ -97,9 +97,7 @@ def test_a_chapters_text_is_readable_and_follows_the_language(chapter, language,
 
 
 @pytest.mark.parametrize("topic", [t for topics in subject().topics.values() for t in topics], ids=lambda t: t.name)
-def test_a_french_problem_and_its_key_have_no_decimal_point(topic, request):
-    if topic.name == "thresholds":
-        request.applymarker(pytest.mark.xfail(reason="its candidates are joined without `listed`", strict=True))
+def test_a_french_problem_and_its_key_have_no_decimal_point(topic):
     with speaking("fr"):
         for problem in map(topic.draw, range(20 if EXHAUSTIVE else 2)):
             texts = [repr(layout.with_questions(problem)), *(repr(layout.worked(step)) for step in problem.steps)]
