@@ -6,8 +6,11 @@ pastes the model answers, the ninth fades and then stops, and the tenth and elev
 
 import csv
 import io
+import json
 import random
+import re
 from collections.abc import Iterator
+from dataclasses import asdict
 from datetime import datetime, timedelta
 from pathlib import Path
 
@@ -24,7 +27,11 @@ from dmlab.course.sample import (
 )
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.grading.essays.marks import FORMAT, KIND, Mark
+from dmlab.grading.essays.pile import Pile
 from dmlab.grading.folder import Course
+from dmlab.grading.marks.ledger import Ledger
+from dmlab.grading.marks.standings import reckon
 from dmlab.grading.repair.master import Master, grade_id, role
 from dmlab.grading.term.scheme import TOTAL
 from dmlab.grading.term.table import assignment_names
@@ -91,3 +98,27 @@ def write_term(course: Course, students: int) -> Iterator[str]:
     write_atomically(exam := Path("sample", "exam.csv"), _exam(students))
     _nothing, sheet = write_download(TOTAL, [(FIRST_DUE, [])] * students, (len(names) + 1) * 100_000)
     yield _("Wrote {exam}, the marks of an exam, and {sheet}, a sheet for the totals.").format(exam=exam, sheet=sheet)
+
+
+def write_marks(course: Course, assignment: str | None) -> Iterator[str]:
+    """For the essays that await marking, the file that a marker would send back. Gives lines for the instructor."""
+    awaited = False
+    for name in [course.known(assignment)] if assignment else assignment_names(course):
+        if not any(None in own.scores.values() for own in reckon(course, Ledger(course.gradebook, name)).values()):
+            continue
+        pile, awaited, marks = Pile(course, name), True, []
+        for essay in (essay for essay in pile.essays if essay.score is None):
+            # Made-up marks must never reach a real student.
+            if not re.fullmatch(r"Sample \d+", essay.standing.student):
+                continue
+            rng, question = random.Random(f"{name} {essay.standing.student}"), essay.question
+            score = min(round(question.maximum * rng.uniform(0.4, 1)), question.maximum)
+            digests = essay.writing.digest, question.digest
+            given = question.maximum, score
+            mark = Mark(essay.code, [essay.code], "Sample marker", 0, *digests, *given, [], "", essay.given, [])
+            marks.append(asdict(mark))
+        saved = {"kind": KIND, "format": FORMAT, "course": pile.course_code, "assignment": name, "marks": marks}
+        write_atomically(path := Path("sample", f"{name}-marks.json"), json.dumps(saved))
+        yield _("Wrote {path}.").format(path=path)
+    if not awaited:
+        raise InputError(_("No essay awaits marking. Collect and grade the sample class first."))

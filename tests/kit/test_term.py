@@ -1,6 +1,7 @@
 """Exceptions, the history and the total, against sums that are worked out here."""
 
 import csv
+import os
 import random
 import re
 import shutil
@@ -286,6 +287,28 @@ def test_one_student_is_one_row(graded):
         "Cy Zo": "50",
         "Di Yu": "0",
     }
+    dmlab(graded, "export", "next", *sheet(graded, {1: 10, 2: 10, 3: 10}, "next.csv", offset=10))
+    assert (graded / "exports" / "next-upload.csv").read_text().count("20.00,20.00") == 3
+    assert totals(graded)[1] == rows
+
+
+def test_the_other_members_of_a_canvas_group_get_no_0(course):
+    (course / "lms.csv").write_text(SHEETS["canvas"].format("", ""))
+    collect(course, {"teama_5_77_own.ipynb": work(course)}, "--sheet", "lms.csv")
+    dmlab(course, "grade", "own")
+    said, rows = totals(course)
+    assert sorted(row[-1] for row in rows.values()) == ["", "60"]
+    assert "seems to be group work" in said
+
+
+def test_a_changed_file_is_noticed_even_with_its_old_size_and_date(graded, monkeypatch):
+    monkeypatch.setattr("dmlab.grading.marks.submitted._COARSEST_CLOCK", 0)
+    assert totals(graded)[1]["Ann Lee"] == ["60", "60"]
+    path = graded / "submitted" / "Ann Lee" / "own" / "own.ipynb"
+    status, content = path.stat(), path.read_bytes()
+    path.write_bytes(content.replace(b"2 * x", b"3 * x"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns + (os.name == "nt") * 1000))  # Windows has no ctime
+    assert totals(graded)[1]["Ann Lee"] == ["", ""]
 
 
 SHEETS = {

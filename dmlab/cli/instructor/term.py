@@ -141,13 +141,19 @@ def report(assignment: AnyAssignment = None) -> None:
 
 
 @app.command()
-def sample(assignment: AnyAssignment = None, students: Annotated[int, Option(min=1, max=10_000)] = 30) -> None:
+def sample(
+    assignment: AnyAssignment = None,
+    students: Annotated[int, Option(min=1, max=10_000)] = 30,
+    marks: Annotated[bool, Option("--marks", help="Once it is graded, write a marker's file for its essays.")] = False,
+) -> None:
     """Write synthetic Moodle downloads and grade sheets, to try the other commands on."""
     from dmlab.course.sample import write_sample
-    from dmlab.course.sample_term import write_term
+    from dmlab.course.sample_term import write_marks, write_term
 
     with this_course() as here:
-        if assignment:
+        if marks:
+            print(*write_marks(here, assignment), sep="\n")
+        elif assignment:
             print(*(_("Wrote {path}.").format(path=p) for p in write_sample(here, assignment, students)), sep="\n")
         else:
             print(*write_term(here, students), sep="\n")

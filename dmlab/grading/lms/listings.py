@@ -9,6 +9,7 @@ from hashlib import sha256
 from dmlab.errors import InputError
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.journal import Journal, remove_folder
+from dmlab.grading.lms.people import People
 from dmlab.grading.lms.roster import Roster, lms_key
 from dmlab.grading.lms.sheet import Entry, GradeSheet
 from dmlab.grading.lms.systems import download_time
@@ -85,16 +86,26 @@ def split_groups(course: Course, ledger: Ledger, roster: Roster, sheet: GradeShe
 def identify(ledger: Ledger, roster: Roster, sheet: GradeSheet) -> dict[str, Entry]:
     """Each known student's row. Refuses the sheet of another assignment."""
     name, namesakes, records = ledger.name, roster.namesakes(sheet.entries), ledger.records()
+    attempts = {s: attempt for s, record in records.items() if (attempt := record.hand_in.attempt)}
+    # Of a person's several ids, the row goes to the one that holds their work.
+    authors = {
+        own: author
+        for person in People(roster.course)
+        for author in person.ids
+        if author in attempts
+        for own in person.ids
+        if own not in attempts
+    }
     rows: dict[str, Entry] = {}
     keyed = {entry.key for entry in sheet.entries if roster.owner_of_key(sheet.system, name, entry.key)}
     for entry in sorted(sheet.entries, key=lambda entry: entry.key not in keyed):  # the download's own keys are surest
         student = roster.of_entry(sheet.system, name, entry, namesakes)
+        student = student and authors.get(student, student)
         if student and student not in rows:
             rows[student] = entry
         elif student and rows[student].key not in keyed:
             problem = _("Two rows of {path} seem to be {student}'s. Correct that student's keys in roster.json.")
             raise InputError(problem.format(path=sheet.path, student=student))
-    attempts = {s: attempt for s, record in records.items() if (attempt := record.hand_in.attempt)}
     if not rows.keys() & attempts.keys() and any(roster.values(student, "upload") for student in attempts):
         problem = _("The work is anonymous, and {path} has names. Once Canvas shows them, download and collect again.")
         raise InputError(problem.format(path=sheet.path))

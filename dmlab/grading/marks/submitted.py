@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import sys
@@ -10,6 +11,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from pathlib import Path
+from time import time_ns
 from uuid import uuid4
 
 from nbformat import NotebookNode
@@ -26,6 +28,8 @@ from dmlab.locale import _, ngettext
 TIMESTAMP = "timestamp.txt"
 # Formgrader writes ids into its pages and scripts as they are.
 UNSAFE_IN_AN_ID = re.compile(r'[<>"\\\x00-\x1f\ud800-\udfff]')
+_READ = ".dmlab.read"  # what submitted/ held when it was last read. A term's notebooks are gigabytes; it may be deleted
+_COARSEST_CLOCK = 3 * 10**9  # in nanoseconds, of any file system
 _PACKAGE = Path(__file__).parents[2]
 _GRADER = ("grading/repair", "grading/run", "kit/checks", "kit/problems")
 _CHAPTERS = ("exercises", "problems", "methods")
@@ -78,17 +82,34 @@ def set_time(course: Course, assignment: str, student: str, hand_in: HandIn, tim
             write_atomically(folder / TIMESTAMP, f"{time} UTC")
 
 
+def _signature(folder: str) -> str | None:
+    """What the file system says of a folder's files. None if one is so new that a change might leave the same times."""
+    paths = (os.path.join(parent, name) for parent, _folders, names in os.walk(folder) for name in names)
+    facts = [(path, s.st_size, s.st_mtime_ns, s.st_ctime_ns) for path in sorted(paths) if (s := os.lstat(path))]
+    is_settled = all(max(times) < time_ns() - _COARSEST_CLOCK for _path, _size, *times in facts)
+    return hashlib.sha256(ascii(facts).encode()).hexdigest()[:16] if is_settled else None
+
+
 def take_stock(course: Course, ledger: Ledger, only: str | None = None) -> dict[str, Record]:
     """The submitters' records, with whatever nbgrader's exchange or the instructor has put in submitted/ since."""
     records, found, changed = ledger.records(only), {}, {}
+    notes = Path(_READ, f"{ledger.name}.json")
+    read, now_read = {} if only else course.load(notes), {}
     for student in [only] if only else course.submitters(ledger.name):
         if UNSAFE_IN_AN_ID.search(student):
             warning = _("{student} is left out: rename that folder, since an id may not hold quotes, < or >.")
             print(warning.format(student=ascii(student)), file=sys.stderr)
             continue
         record = found[student] = records.get(student, Record())
-        hand_in, files = record.hand_in, folder_files(course.path("submitted", ledger.name, student))
+        hand_in, folder = record.hand_in, course.path("submitted", ledger.name, student)
+        signature = _signature(str(folder))
+        if signature and read.get(student) == f"{signature} {hand_in.files} {hand_in.time} {hand_in.has_bad_time}":
+            now_read[student] = read[student]
+            continue
+        files = folder_files(folder)
         digest, (time, is_bad) = work_digest(files), stamped_time(files)
+        if signature:
+            now_read[student] = f"{signature} {digest} {time} {is_bad}"
         if (digest, time, is_bad) == (hand_in.files, hand_in.time, hand_in.has_bad_time):
             continue
         # A change to the files alone, or to the time alone, is the instructor's correction and no new attempt.
@@ -98,6 +119,8 @@ def take_stock(course: Course, ledger: Ledger, only: str | None = None) -> dict[
         hand_in.files, hand_in.time, hand_in.has_bad_time = digest, time, is_bad
         changed[student] = record
     ledger.save(changed)
+    if not only and now_read != read:
+        course.save(notes, now_read)
     return found
 
 

@@ -11,7 +11,7 @@ from nbgrader.api import Assignment
 
 from dmlab.errors import InputError
 from dmlab.grading.folder import Course
-from dmlab.grading.lms.people import People, Person
+from dmlab.grading.lms.people import People, Person, spelling
 from dmlab.grading.lms.terms import share_terms
 from dmlab.grading.marks.history import MARK, note_changes
 from dmlab.grading.marks.ledger import Ledger
@@ -67,6 +67,8 @@ def term_of(course: Course, scheme: Scheme) -> Term:
     for ledger in graded:
         _add_assignment(course, term, ledger, records.pop(0), everyone)
     _doubt_absences(term, everyone)
+    for name, column in term.columns.items():
+        _doubt_canvas_groups(name, column)
     for name, (column, lines) in sheets.items():
         term.columns[name] = column
         term.notes += lines
@@ -169,3 +171,20 @@ def _doubt_absences(term: Term, everyone: list[Person]) -> None:
                     "or join the two ids with --same."
                 )
                 column[person] = replace(column[person], state=IN_DOUBT, share=None, reason=text.format(other=other.id))
+
+
+def _doubt_canvas_groups(name: str, column: Column) -> None:
+    """Canvas gives a group's file the group's name and one member's id, so the other members only seem absent."""
+    is_own_name = [
+        any(word in spelling(attempt.label) for word in spelling(person.name).split() if len(word) > 1)
+        for person, result in column.items()
+        if result.standing and (attempt := result.standing.record.hand_in.attempt) and attempt.system == "canvas"
+        if not attempt.label.startswith("anon_")
+    ]
+    if 2 * sum(is_own_name) < len(is_own_name):
+        text = _(
+            "This seems to be group work, and Canvas does not say who the members are. "
+            "Take its marks from Canvas's gradebook with --marks, and give --weight {name}=0."
+        )
+        for person in (person for person, result in column.items() if result.state == ABSENT):
+            column[person] = Result(IN_DOUBT, reason=text.format(name=name))
