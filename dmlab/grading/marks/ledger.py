@@ -6,6 +6,7 @@ at all. nbgrader ignores it.
 
 import hashlib
 import json
+import pickle
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from datetime import datetime
@@ -32,7 +33,10 @@ RECORDS = Table(
     Column("student", String(128), primary_key=True),
     Column("record", Text, nullable=False),
 )
-
+_WHAT_MAKES_A_MARK = {
+    api.Grade: ("cell_id", "auto_score", "manual_score", "extra_credit", "needs_manual_grade"),
+    api.Comment: ("cell_id", "manual_comment"),  # which teammates share
+}
 
 # For each of a student's notebooks, by its id: the rows of each table, by the cell's id.
 Marks = dict[str, dict[str, dict[str, dict[str, Any]]]]
@@ -123,20 +127,22 @@ class Ledger:
     def cells(self, model: Any, *columns: Any, only: str | None = None) -> Sequence[Any]:
         """The student, the cell and these columns, for each grade or each comment."""
         query = select(api.SubmittedAssignment.student_id, model.cell_id, *columns).select_from(model)
+        query = query.where(
+            model.cell_id.in_(self.keys)
+        )  # nbgrader's index is by cell; without it, the term is scanned
         return self._of_submissions(query.join(api.SubmittedNotebook).join(api.SubmittedAssignment), only)
 
     def contents(self) -> bytes:
         """All that a mark of this assignment depends on in the gradebook, to tell whether any of it has changed."""
-        grade, comment = api.Grade, api.Comment
-        rows = [
-            self.session.execute(select(RECORDS.c.student, RECORDS.c.record).filter_by(assignment=self.name)).all(),
-            self.session.execute(select(api.Student.id).filter_by(first_name=None, last_name=None)).all(),
-            self.submissions(),
-            self.notebooks(),
-            self.cells(grade, grade.auto_score, grade.manual_score, grade.extra_credit, grade.needs_manual_grade),
-            self.cells(comment, comment.manual_comment),
+        queries = [
+            select(RECORDS.c.student, RECORDS.c.record).filter_by(assignment=self.name),
+            select(api.Student.id).filter_by(first_name=None, last_name=None),
         ]
-        return repr([self.due, self.maxima, *(list(map(tuple, table)) for table in rows)]).encode()
+        for model, names in _WHAT_MAKES_A_MARK.items():
+            columns = model.__table__.c
+            queries.append(select(columns.notebook_id, *columns[names]).where(columns.cell_id.in_(self.keys)))
+        tables = [self.submissions(), self.notebooks(), *map(self.session.connection().execute, queries)]
+        return pickle.dumps([self.due, self.maxima, *(list(map(tuple, table)) for table in tables)])
 
     def students_with_marks(self) -> set[str]:
         return set(

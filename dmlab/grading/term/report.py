@@ -14,6 +14,7 @@ from dmlab.grading.lms.people import Person
 from dmlab.grading.marks.outcomes import BLANK, FULL, OPEN, is_wrong, known_mistakes, outcome
 from dmlab.grading.marks.record import local_text
 from dmlab.grading.marks.rule import ABSENT, AWAITING, EXCUSED, Standing, figure
+from dmlab.grading.repair.master import grade_id, role
 from dmlab.grading.term.results import Result, state_name
 from dmlab.grading.term.scheme import Scheme
 from dmlab.grading.term.table import Row, Term, note_term, term_of
@@ -96,7 +97,8 @@ def _hardest(term: Term) -> list[tuple[str, str, Counter[str]]]:
     rows = []
     for name, found in term.assignments.items():
         graded = [standing for _person, standing in _graded(term, name)]
-        for key in (key for key in found.maxima if any(key in s.record.verdicts or key in s.automatic for s in graded)):
+        checks = (f"{m.name}/{grade_id(cell)}" for m in found.masters for cell in m.cells if role(cell) == "check")
+        for key in (key for key in checks if found.maxima[key] or any(key in s.record.verdicts for s in graded)):
             counts = Counter(outcome(standing, key, found.maxima[key]) for standing in graded)
             if not counts[OPEN] and counts[FULL] < counts.total():
                 rows.append((name, key.rpartition("/")[2].removesuffix(CHECK_SUFFIX), counts))
