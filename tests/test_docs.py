@@ -131,5 +131,7 @@ def test_the_reading_edition(tmp_path):
     page = (tmp_path / "04_kmeans.html").read_text("utf-8")
     assert page.count("data:image/png") == 10
     assert "<math" in page
+    assert "<details><summary>Décidez" in page
+    assert '<details class="dmlab-reveal"><summary' in page
     assert 'href="05_cah.html"' in page
     assert not [text for text in ("argmin</span>", "Barème", "://", "<script", "$", "Pass 1") if text in page]

@@ -9,6 +9,9 @@ from nbgrader.utils import determine_grade
 
 from dmlab import Chapter, InputError
 from dmlab.authoring.build import executed
+from dmlab.grading.repair.master import Master
+from dmlab.grading.repair.mend import OWN
+from dmlab.grading.run.plan import plan
 from dmlab.kit.display.folds import folded, lesson_html
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.theme import new_figure
@@ -139,3 +142,12 @@ def test_in_jupyterlab_a_fold_opens_by_keyboard_or_by_a_right_answer(browser, tm
         page.keyboard.press("Shift+Enter")
         board.wait_for()
         page.close()
+
+
+def test_the_grader_skips_reveals_even_for_a_student_who_asked_for_a_hint():
+    notebook, hint = student("04_kmeans"), code('chapter.hint("assign")', "hint")
+    hint.metadata.tags = [OWN]
+    notebook.cells.append(hint)
+    sources = [turn.source for turn in plan(notebook, Master("04_kmeans", student("04_kmeans")))]
+    assert hint.source in sources
+    assert not [source for source in sources if ".reveal(" in source]

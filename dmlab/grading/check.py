@@ -53,11 +53,11 @@ def check_notebook(path: Path) -> bool:
         if role(cell) == "check":
             score, points = determine_grade(cell)
             earned, total = earned + score, total + points
-            messages = [
-                output.metadata.dmlab.message for output in cell.outputs if "dmlab" in output.get("metadata", ())
-            ]
-            title = f"{'✓' if score == points else '✗'} {grade_id(cell).removesuffix(CHECK_SUFFIX)}"
-            print(title if score == points else "\n" + "\n".join(messages or [title, *errors]) + "\n")
+            verdicts = [output.metadata.dmlab for output in cell.outputs if "dmlab" in output.get("metadata", ())]
+            is_right = score == points and all(verdict.status == "right" for verdict in verdicts)  # even for 0 points
+            title = f"{'✓' if is_right else '✗'} {grade_id(cell).removesuffix(CHECK_SUFFIX)}"
+            messages = [verdict.message for verdict in verdicts]
+            print(title if is_right else "\n" + "\n".join(messages or [title, *errors]) + "\n")
         elif role(cell) == "essay" and not is_own(cell):
             print("• " + _("The written answer {cell} is still empty.").format(cell=grade_id(cell)))
         elif errors and is_own(cell):

@@ -117,6 +117,14 @@ def test_statements_come_with_their_data(course):
     assert [link["href"] for link in page("a") if not link["href"].startswith("#")] == []
 
 
+def test_the_lesson_reveals_its_boards_and_folds_its_prose(course):
+    lesson = feedback(course, "ada").find(id=f"{NAME}/assign_check").find(class_="lesson")
+    assert "W = 67/6" in lesson.text
+    assert "Of all 301 partitions" in lesson.details.text
+    assert lesson.details.math
+    assert not lesson(class_="dmlab-reveal")
+
+
 def test_the_personal_problem_comes_before_its_answer(course):
     section = in_view(feedback(course, "ada"), "personal_check")
     problem = exercises_of(NAME)["personal"].problem("teacher")

@@ -12,6 +12,7 @@ from dmlab.grading.marks.lesson import lesson_outputs
 from dmlab.grading.repair.master import Master, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.grading.run.inert import inert_output
+from dmlab.kit.display.folds import lesson_html
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.locale import language
 
@@ -56,7 +57,7 @@ class Cells:
                 if "![" in cell.source and (kind := mimetypes.guess_type(name)[0] or "").startswith("image/")
             }
             source = _LINK_TO_A_NOTEBOOK.sub(r"\1", cell.source)
-            self._prose[key] = markdown_html(source, files | cell.get("attachments", {}))
+            self._prose[key] = lesson_html(source, files | cell.get("attachments", {}))
         return self._prose[key]
 
 

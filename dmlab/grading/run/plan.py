@@ -90,7 +90,8 @@ def _without_harmful_stubs(code: list[NotebookNode], master: Master) -> list[Not
 def _needed(turns: list[Turn], master: Master) -> list[Turn]:
     optional = {id(turn) for turn in turns if turn.cell.source in master.demonstrations and not is_own(turn.cell)}
     needed = set[str]().union(*(analyse(turn.source).uses for turn in turns if id(turn) not in optional))
-    modules = set[str]().union(*(analyse(turn.source).imports for turn in turns))
+    # A call such as `chapter.reveal(...)` alters nothing that a student's `chapter.hint(...)` needs.
+    modules = {"chapter"}.union(*(analyse(turn.source).imports for turn in turns))
     kept = []
     for turn in reversed(turns):
         if id(turn) not in optional:
