@@ -23,7 +23,8 @@ def test_the_editions_share_code_ids_and_points(chapter):
     for ours, theirs in zip(student(chapter).cells, french.cells, strict=True):
         points = [found.metadata.get("nbgrader", {}).get("points") for found in (ours, theirs)]
         assert (ours.id, points[0]) == (theirs.id, points[1])
-        assert (ours.source == theirs.source) == (ours.cell_type == "code")
+        in_french = ours.source.replace("# YOUR CODE HERE", "# VOTRE CODE ICI")
+        assert (in_french == theirs.source) == (ours.cell_type == "code")
     assert not re.search("Barème|Réponse type", "".join(found.source for found in french.cells))
 
 

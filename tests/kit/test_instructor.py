@@ -17,7 +17,7 @@ from dmlab import InputError
 from dmlab.course.init import init_course
 from tests.kit.support import add_assignment, collect, dmlab, exported, generate, mark, opened, scores, submit, work
 from tests.kit.test_pictures import PICTURE
-from tests.support import DMLAB, NBGRADER, TOKEN, jupyter, run
+from tests.support import DMLAB, NBGRADER, TOKEN, answered, jupyter, run, student
 
 WRONG = "def double(x): return 2"
 
@@ -134,21 +134,48 @@ def test_feedback_hides_tests_and_needs_no_network(course):
 
 
 @pytest.mark.exhaustive
-def test_the_exchange_still_works(course, tmp_path):
-    (tmp_path / "exchange").mkdir()
-    (tmp_path / "home").mkdir()
-    options = ["own", f"--Exchange.root={tmp_path / 'exchange'}", "--course=dmlab"]
-    cache = f"--Exchange.cache={tmp_path / 'cache'}"
-    run([*NBGRADER, "release_assignment", *options], course)
-    run([*NBGRADER, "fetch_assignment", *options], tmp_path / "home")
-    (tmp_path / "home" / "own" / "own.ipynb").write_bytes(work(course))
-    run([*NBGRADER, "submit", *options, cache], tmp_path / "home")
-    run([*NBGRADER, "collect", *options], course)
-    dmlab(course, "grade", "own")
-    dmlab(course, "feedback", "own")
-    assert [found["double_test"] for found in scores(course).values()] == [6]
-    run([*NBGRADER, "release_feedback", *options], course)
-    assert list((tmp_path / "exchange").rglob("feedback/*.html"))
+def test_the_exchange_takes_a_chapter_there_and_back(tmp_path, monkeypatch):
+    """The commands of docs/exchange.md, with a shared folder that the machine's own configuration names."""
+    course, home, name = tmp_path / "course", tmp_path / "home", "00_start"
+    for folder in (home, tmp_path / "shared", tmp_path / "etc"):
+        folder.mkdir()
+    settings = f"c.Exchange.root = {str(tmp_path / 'shared')!r}\nc.CourseDirectory.course_id = 'dmlab'"
+    (tmp_path / "etc" / "nbgrader_config.py").write_text(settings)
+    monkeypatch.setenv("JUPYTER_CONFIG_PATH", str(tmp_path / "etc"))
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path / "data"))
+    init_course(course, chapters=[name])
+    run([*NBGRADER, "release_assignment", name], course)
+    run([*NBGRADER, "fetch_assignment", name], home)
+    for notebook in (student(name), answered(name)):
+        nbformat.write(notebook, home / name / f"{name}.ipynb")
+        run([*NBGRADER, "submit", name], home)
+        run([*NBGRADER, "collect", name, "--update"], course)
+    dmlab(course, "grade", name)
+    dmlab(course, "feedback", name)
+    ((row,),) = [exported(course, name=name).values()]
+    assert float(row["points"]) > 0
+    run([*NBGRADER, "release_feedback", name], course)
+    run([*NBGRADER, "fetch_feedback", name], home)
+    assert list((home / name / "feedback").rglob(f"{name}.html"))
+    assert not (course / "exchange").exists()
+
+
+@pytest.mark.exhaustive
+def test_the_exchanges_pages_open_without_an_error_in_a_new_course(course, browser):
+    with jupyter([sys.executable, "-m", "jupyterlab", "--allow-root"], course) as address:
+        page = browser.new_page(extra_http_headers={"Authorization": f"token {TOKEN}"})
+        page.set_default_timeout(120_000)
+        page.route("**/*", lambda route: route.continue_() if route.request.url.startswith(address) else route.abort())
+        page.goto(f"{address}/formgrader/manage_assignments")
+        page.locator("td.release a").click()
+        expect(page.locator(".modal-title")).to_have_text("Success", timeout=120_000)
+        expect(page.locator(".alert-warning")).to_have_count(0)
+        page.goto(f"{address}/lab?token={TOKEN}")
+        for entry, wanted in (("Course List", "dmlab"), ("Assignment List", "Fetch")):
+            page.get_by_role("menuitem", name="Nbgrader").click()
+            page.get_by_role("menuitem", name=entry).click()
+            page.locator(".jp-MainAreaWidget:visible", has_text=wanted).wait_for()
+            expect(page.locator(".alert-danger:visible")).to_have_count(0)
 
 
 def test_the_handout_holds_no_answer_and_no_stray_file(tmp_path):
