@@ -97,6 +97,12 @@ def test_the_instructors_walk_through(tmp_path):
         assert "✓ kmeans" in run([sys.executable, "run.py", "check", "mine.ipynb"], tmp_path / "dmlab-handout").stdout
 
 
+def test_handing_out_week_by_week(tmp_path):
+    handout = zipfile.ZipFile(follow("docs/weeks.md", tmp_path) / "exports" / "dmlab-handout.zip")
+    given = sorted(name.rpartition("/")[2] for name in handout.namelist() if "/notebooks/" in name)
+    assert given == ["00_start.ipynb", "01_bell.ipynb"]
+
+
 def test_an_instructor_makes_an_assignment(tmp_path):
     handout = zipfile.ZipFile(follow("docs/exercises.md", tmp_path) / "exports" / "dmlab-handout.zip")
     assert "dmlab-handout/notebooks/week_3.ipynb" in handout.namelist()

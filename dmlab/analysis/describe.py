@@ -13,8 +13,8 @@ from dmlab.analysis.columns import is_category, named_frame, sort_columns, why_l
 from dmlab.analysis.space import Space, some_rows
 from dmlab.errors import InputError
 from dmlab.kit.display.board import Board
-from dmlab.kit.display.wording import number, percent, with_decimal_mark
-from dmlab.locale import _
+from dmlab.kit.display.wording import number, percent
+from dmlab.locale import _, localised
 from dmlab.methods import interpretation as measures
 from dmlab.methods.shared.validation import label_codes
 
@@ -211,7 +211,7 @@ def _indicators(name: str, column: pd.Series) -> dict[str, np.ndarray]:
         return {f"{name} = {value}": column.array.codes == j for j, value in enumerate(column.array.categories)}
     values = column.to_numpy()
     low, high = column.quantile([1 / 3, 2 / 3], interpolation="lower")
-    first, second = with_decimal_mark(f"{low:.6g}"), with_decimal_mark(f"{high:.6g}")
+    first, second = localised(f"{low:.6g}"), localised(f"{high:.6g}")
     return {
         f"{name} ≤ {first}": values <= low,
         f"{first} < {name} ≤ {second}": (low < values) & (values <= high),

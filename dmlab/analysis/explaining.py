@@ -11,8 +11,7 @@ from sklearn.model_selection import KFold
 
 from dmlab.analysis.columns import is_category
 from dmlab.analysis.space import Space, some_rows
-from dmlab.kit.display.wording import with_decimal_mark
-from dmlab.locale import _
+from dmlab.locale import _, localised
 from dmlab.methods.trees import DecisionTree
 from dmlab.methods.trees.rules import Condition, threshold_text
 
@@ -85,7 +84,7 @@ def _worded(test: Condition) -> str:
     """Thresholds take the reader's decimal mark. A point in a name or in a category stays a point."""
     if test.values is not None:
         return str(test)
-    return with_decimal_mark(str(replace(test, column="{}"))).format(test.column)
+    return localised(str(replace(test, column="{}"))).format(test.column)
 
 
 def _printable(threshold: float) -> float:

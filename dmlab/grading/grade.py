@@ -11,7 +11,7 @@ from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import Record
-from dmlab.grading.marks.rule import Standing
+from dmlab.grading.marks.rule import Standing, figure
 from dmlab.grading.marks.standings import reckon
 from dmlab.grading.marks.submitted import (
     TIMESTAMP,
@@ -102,7 +102,7 @@ def _changed_marks(before: dict[str, Standing], after: dict[str, Standing]) -> I
         if old.scores and old.mark is not None and new.mark is None:
             yield _("{student}: {old:g} → no mark for now").format(student=student, old=round(old.total, 2))
         elif old.scores and new.scores and round(old.total, 2) != round(new.total, 2):
-            first, second = (("({:g})" if s.mark is None else "{:g}").format(round(s.total, 2)) for s in (old, new))
+            first, second = (f"({figure(s.total)})" if s.mark is None else figure(s.total) for s in (old, new))
             has_brackets |= None in (old.mark, new.mark)
             yield f"{student}: {first} → {second}"
     if has_brackets:

@@ -8,8 +8,7 @@ from dmlab.grading.essays.page import Pages
 from dmlab.grading.essays.pile import Essay, Pile, by_team
 from dmlab.grading.essays.store import save_markings
 from dmlab.grading.folder import Course
-from dmlab.grading.marks.rule import EXCUSED
-from dmlab.grading.marks.sections import points
+from dmlab.grading.marks.rule import EXCUSED, figure
 from dmlab.locale import _
 
 _PAGES = "marking_pages"
@@ -43,7 +42,7 @@ def write_pages(course: Course, assignment: str, split: int | None = None, names
             lines.append(text.format(cell=question.name))
         elif question.rubric.scaled_from:
             text = _("The rubric of {cell} adds up to {total}, and was scaled to the cell's points, {maximum}.")
-            total, maximum = points(question.rubric.scaled_from), points(question.maximum)
+            total, maximum = figure(question.rubric.scaled_from), figure(question.maximum)
             lines.append(text.format(cell=question.name, total=total, maximum=maximum))
     empty = len(by_team(essay for essay in pile.essays if essay.is_empty))
     if empty or left_out:

@@ -14,7 +14,7 @@ from dmlab.grading.essays.marks import FORMAT, KIND
 from dmlab.grading.essays.pile import Essay, Pile, Question
 from dmlab.grading.marks.cells import Cells
 from dmlab.grading.marks.lesson import is_about_the_student
-from dmlab.grading.marks.sections import points
+from dmlab.grading.marks.rule import figure
 from dmlab.grading.repair.master import role
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render
@@ -57,7 +57,7 @@ class Pages:
             number=None if number == DISPUTES else number,
             questions=[(question, self._context(question)) for question in questions],
             markdown=lambda source: _unlinked(markdown_html(source)),
-            points=points,
+            points=figure,
             data=data,
             script=Markup(script),
             script_hash=b64encode(sha256(script.encode()).digest()).decode(),
@@ -93,7 +93,7 @@ class Pages:
         notes = essay.disagreement if essay.waiting else []
         if essay.score is None and essay.earlier_score is not None:
             text = _("It had the score {score} before the essay or its points changed.")
-            notes.append(text.format(score=points(essay.earlier_score)))
+            notes.append(text.format(score=figure(essay.earlier_score)))
         return {
             "codes": [member.code for member in team],
             "label": essay.label,

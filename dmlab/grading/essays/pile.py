@@ -19,8 +19,8 @@ from dmlab.grading.essays.rubric import Rubric, read_rubric
 from dmlab.grading.essays.store import Marking, load_markings
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.ledger import Ledger
-from dmlab.grading.marks.rule import Standing
-from dmlab.grading.marks.sections import Section, exercise_name, points, sections
+from dmlab.grading.marks.rule import Standing, figure
+from dmlab.grading.marks.sections import Section, exercise_name, sections
 from dmlab.grading.marks.standings import results
 from dmlab.grading.marks.writing import Writing, digest, writing_for
 from dmlab.grading.repair.master import grade_id, read_notebook
@@ -93,9 +93,9 @@ class Essay:
                 text = _("{marker} gave {score}, but the essay has changed since.")
             elif mark.rubric != self.question.digest and mark is not merged:
                 text = _("{marker} gave {score}, but the points or the rubric have changed since.")
-            facts.append(text.format(marker=mark.by, score=f"{points(mark.score or 0)}/{points(mark.maximum)}"))
+            facts.append(text.format(marker=mark.by, score=f"{figure(mark.score or 0)}/{figure(mark.maximum)}"))
         if self.score is not None and not merged:
-            facts.append(_("Formgrader has {score}.").format(score=points(self.score)))
+            facts.append(_("Formgrader has {score}.").format(score=figure(self.score)))
         if len({self.comment, *(mark.comment for mark in self.waiting)} - {""}) > 1:
             facts.append(_("The comments differ."))
         return facts

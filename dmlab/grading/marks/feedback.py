@@ -15,8 +15,8 @@ from dmlab.grading.marks.cells import Cells, personal_problem
 from dmlab.grading.marks.diagnoses import diagnose_class
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.record import local_text
-from dmlab.grading.marks.rule import Standing
-from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, points, sections
+from dmlab.grading.marks.rule import Standing, figure
+from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results
 from dmlab.grading.marks.writing import writing_for
 from dmlab.grading.repair.master import Master, grade_id, role
@@ -45,7 +45,7 @@ def _reason(section: Section | None, key: str, standing: Standing, maximum: floa
         return _("Your teacher has yet to mark this answer.")
     if section.kind == "check" and automatic is not None and round(score - automatic, 2):
         text = _("The automatic check gave {automatic}. Your teacher changed this to {score}, which is what counts.")
-        return text.format(automatic=points(automatic), score=points(score))
+        return text.format(automatic=figure(automatic), score=figure(score))
     if score > maximum:
         return _("Your teacher gave extra credit.")
     if score == maximum:
@@ -114,7 +114,7 @@ def _page(course: Course, found: Results, standing: Standing, cells: Cells, mark
             personal_problem=personal_problem,
             markdown=markdown_html,
             name_of=exercise_name,
-            points=points,
+            points=figure,
             time=local_text,
         )
 

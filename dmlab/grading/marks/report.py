@@ -14,9 +14,8 @@ from matplotlib.ticker import MaxNLocator
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
-from dmlab.grading.marks.feedback import points
 from dmlab.grading.marks.outcomes import OPEN, is_wrong, known_mistakes, outcome
-from dmlab.grading.marks.rule import STATE_NAMES, Standing
+from dmlab.grading.marks.rule import STATE_NAMES, Standing, figure
 from dmlab.grading.marks.sections import exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results, results
 from dmlab.grading.repair.master import grade_id
@@ -141,7 +140,7 @@ def write_report(course: Course, assignment: str) -> Path:
         namesakes=Counter(standing.name for standing in standings),
         outcome=outcome,
         name_of=exercise_name,
-        points=points,
+        points=figure,
         to_look_at={s: flags for s, own in remarks.items() if (flags := [r for r in own if r.flag])},
         repaired={s: notes for s, own in remarks.items() if (notes := [r for r in own if not r.flag])},
     )

@@ -7,8 +7,7 @@ from datetime import datetime, timedelta
 
 from dmlab.grading.marks.record import PRECISION, HandIn, Record, local_text
 from dmlab.grading.repair.remarks import Remark, flagged
-from dmlab.kit.display.wording import with_decimal_mark
-from dmlab.locale import N_
+from dmlab.locale import N_, localised
 
 ABSENT, UNREADABLE, AWAITING, MARKED = "absent", "unreadable", "awaiting marking", "marked"
 WITHHELD, EXCUSED = "withheld", "excused"
@@ -25,7 +24,7 @@ NOT_COLLECTED = N_("The sheet says that work was handed in, but none was collect
 
 def figure(value: float) -> str:
     """A number of points, for people to read."""
-    return with_decimal_mark(f"{round(value, 2):g}")
+    return localised(f"{round(value, 2):g}")
 
 
 @dataclass
@@ -183,4 +182,4 @@ def _notes(standing: Standing, policy: Policy, maximum: float) -> Iterator[Remar
         yield flagged(text, sheet=local_text(own_date), due=local_text(standing.due))
     if standing.excess:
         text = N_("With extra credit the mark would be {points}. It is capped at {maximum}.")
-        yield flagged(text, points=f"{round(maximum + standing.excess, 2):g}", maximum=f"{maximum:g}")
+        yield flagged(text, points=figure(maximum + standing.excess), maximum=figure(maximum))

@@ -18,7 +18,6 @@ from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import STUDENT_ID
-from dmlab.kit.display.wording import with_decimal_mark
 from dmlab.locale import _
 
 _HEADING = re.compile(r"^#+ ", re.MULTILINE)
@@ -93,10 +92,6 @@ class Section:
     @property
     def _outputs(self) -> list[NotebookNode]:
         return self.exercise[-1].get("outputs", []) if self.kind == "check" else []
-
-
-def points(value: float) -> str:
-    return with_decimal_mark(f"{round(value, 2):g}")
 
 
 def exercise_name(key: str) -> str:

@@ -4,7 +4,7 @@ import math
 
 from babel.numbers import format_decimal, format_percent
 
-from dmlab.locale import language, localised
+from dmlab.locale import language
 
 
 def number(value: float, spread: float | None = None) -> str:
@@ -12,11 +12,6 @@ def number(value: float, spread: float | None = None) -> str:
     decimals = max(0, 1 - math.floor(math.log10(spread))) if spread else 0
     pattern = ("#,##0" if abs(value) >= 10_000 else "0") + ("." + "0" * decimals if decimals else "")
     return format_decimal(round(float(value), decimals) + 0.0, pattern, locale=language())
-
-
-def with_decimal_mark(text: str) -> str:
-    """Numbers that are already written with points. The text must hold no other point."""
-    return localised(text)
 
 
 def score(value: float) -> str:
