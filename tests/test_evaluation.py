@@ -7,7 +7,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.naive_bayes import CategoricalNB
 
 from dmlab import DecisionTree, data
-from dmlab.methods.evaluation import accuracy, bayes_factors, hold_out, loans
+from dmlab.methods.evaluation import accuracy, bayes_factors, hold_out, loans, split_loans
 from dmlab.views.evaluation import Contest
 
 
@@ -33,3 +33,13 @@ def test_a_contest_fits_nothing_until_asked_and_counts_both_errors():
     contest = Contest([DecisionTree()], X, y)
     assert "risks" not in vars(contest)
     assert np.transpose(contest.errors(0, [0, 0.5, 1])).tolist() == [[0, 55], [5, 10], [45, 0]]
+
+
+@pytest.mark.parametrize("depth", [0, 1, 4, 99])
+def test_a_deep_tree_cut_short_is_the_tree_grown_to_that_depth(depth):
+    X_train, X_test, y_train, _y_test = split_loans(3)
+    deep, grown = (DecisionTree("cart", prune=False, max_depth=most).fit(X_train, y_train) for most in (None, depth))
+    whole, cut = deep.to_text(), deep.cut_at(depth)
+    assert (cut.to_text(), cut.n_leaves_, cut.depth_) == (grown.to_text(), grown.n_leaves_, grown.depth_)
+    np.testing.assert_array_equal(cut.predict_proba(X_test), grown.predict_proba(X_test))
+    assert deep.to_text() == whole

@@ -8,6 +8,7 @@ from scipy.stats import chi2_contingency
 from sklearn.metrics import adjusted_rand_score
 
 from dmlab import CAH, InputError, data, factors
+from dmlab.views import factors as views
 from tests.support import reference, reference_path
 
 
@@ -97,3 +98,10 @@ def test_mca_counts_gaps_and_skips_unused_categories():
 def test_bad_input_names_the_cause(table, method, cause):
     with pytest.raises(InputError, match=cause):
         factors(table, method)
+
+
+@pytest.mark.parametrize("kept", [1, 2, 30, 100])
+def test_the_explorer_of_axes_shows_the_clusters_that_cah_finds(kept):
+    result, _classes = views._survey(100)
+    ours = CAH(3).fit(result.rows.coordinates.to_numpy()[:, :kept]).labels_
+    assert len(set(zip(ours, views._ward_on(100, kept), strict=True))) == 3

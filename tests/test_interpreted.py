@@ -14,7 +14,6 @@ from dmlab.methods import compiled
 from tests.loops import COUNT_COMPILATIONS, ENDLESS_PATIENCE, fits, machine_code, with_empty_cache  # noqa: F401
 from tests.support import CHAPTERS, EXHAUSTIVE, ROOT, answered, one_by_default, run
 
-HEAVY = ("07_evaluation",)  # its hundreds of trees take minutes as plain Python, so another process compiles them
 SOURCE = """
 from dmlab.methods.compiled import compiled
 
@@ -100,7 +99,7 @@ def test_every_method_gives_the_same_result_either_way(tmp_path):
             np.testing.assert_allclose(ours, theirs, rtol=1e-9, atol=1e-12, err_msg=method)
 
 
-@pytest.mark.parametrize("chapter", one_by_default([name for name in CHAPTERS if name not in HEAVY], "05_cah"))
+@pytest.mark.parametrize("chapter", one_by_default(CHAPTERS, "05_cah"))
 def test_a_chapter_runs_whole_without_the_compiler(chapter, tmp_path):
     """No input is large enough to wait for it, and the model answers pass their checks as plain Python."""
     notebook = answered(chapter)

@@ -33,7 +33,7 @@ REORDER = {"reassoc", "nsz"}
 # Sizes of a call's largest array. Above LARGE it waits for the compiler. Up to TINY, as in a check, it never does.
 TINY, LARGE = 2_000, 200_000
 # Seconds spent on one loop as plain Python, before another process compiles it or, failing that, this one.
-PATIENCE, LAST_RESORT = 2.0, 10.0
+PATIENCE, LAST_RESORT = 5.0, 10.0
 
 
 def compiled(function: Any = None, **options: Any) -> Any:

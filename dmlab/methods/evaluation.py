@@ -28,14 +28,14 @@ class Fold:
         return int(np.sum(self.predicted == self.actual))
 
 
-def hold_out(model: Any, X: pd.DataFrame, y: pd.Series, folds: Iterable[Any]) -> list[Fold]:
+def hold_out(model: Any, X: Any, y: Any, folds: Iterable[Any]) -> list[Fold]:
     """Hold out each list of row positions in turn."""
     results = []
     for fold in folds:
         rows = np.asarray(fold)
         training = np.delete(np.arange(len(X)), rows)
-        fitted = clone(model).fit(X.iloc[training], y.iloc[training])
-        results.append(Fold(rows, fitted, fitted.predict(X.iloc[rows]), y.to_numpy()[rows]))
+        fitted = clone(model).fit(X.take(training, axis=0), y.take(training))
+        results.append(Fold(rows, fitted, fitted.predict(X.take(rows, axis=0)), np.asarray(y)[rows]))
     return results
 
 

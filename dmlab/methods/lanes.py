@@ -23,6 +23,12 @@ unsigned = np.uint64  # for an index, so that Numba does not test for a negative
 
 
 @_word
+def each_unless(entangled: Any, n: int) -> range:
+    """`each(n)`, but plain Python takes the turns one by one if they are `entangled`."""
+    return range(n)
+
+
+@_word
 def pick(condition: Any, if_true: Any, if_false: Any) -> Any:
     return if_true if condition else if_false
 
@@ -68,9 +74,51 @@ def keep(kept: np.ndarray, count: int, i: int, condition: Any) -> int:
 
 
 @_word
-def add_to(table: np.ndarray, row: int, column: int, term: float) -> None:
+def lowest(value: Any) -> Any:
+    """For `least = lesser(least, lowest(value))`, over the turns of `each`."""
+    return value
+
+
+@_word
+def place_of_lowest(values: np.ndarray) -> int:
+    """The first on a tie. Numba's own `argmin` is slower, as it looks out for NaN."""
+    place, least = 0, np.inf
+    for j in range(len(values)):
+        if values[j] < least:
+            place, least = j, values[j]
+    return place
+
+
+@_word
+def add_to(table: np.ndarray, row: Any, column: int, term: float) -> None:
     """`table[row, column] += term`, where several turns may name the same row."""
     table[row, column] += term
+
+
+@_word
+def take_ticket(counters: np.ndarray, queue: int) -> int:
+    """`counters[queue]`, which then rises by one. Several turns may name the same queue."""
+    ticket = counters[queue]
+    counters[queue] = ticket + 1
+    return ticket
+
+
+@_word
+def running(count: int, condition: Any) -> int:
+    """For `count = running(count, condition)`: how many turns have met the condition, up to this one."""
+    return count + condition
+
+
+@_word
+def final(value: Any) -> Any:
+    """After a loop over `each`, what its last turn left in a variable."""
+    return value
+
+
+@register_jitable(forceinline=True)
+def listed(values: np.ndarray) -> Any:
+    """For reading one entry at a time, which plain Python does faster in a list. Its floats cannot divide by zero."""
+    return values
 
 
 @_word
@@ -78,11 +126,22 @@ def whole(value: Any) -> int:
     return int(value)
 
 
-def _add_all(table: np.ndarray, rows: Any, column: int, terms: Any) -> None:
-    if isinstance(rows, np.ndarray):
+def _add_all(table: np.ndarray, rows: Any, column: Any, terms: Any) -> None:
+    if isinstance(column, np.ndarray):
+        np.add.at(table, (rows, column), terms)
+    elif isinstance(rows, np.ndarray):
         np.add.at(table[:, column], rows, terms)
     else:
         table[rows, column] += terms
+
+
+def _take_all_tickets(counters: np.ndarray, queues: Any) -> Any:
+    if not isinstance(queues, np.ndarray):
+        return take_ticket(counters, queues)
+    lengths, tickets = np.bincount(queues, minlength=len(counters)), np.empty(len(queues), np.int64)
+    counters += lengths
+    tickets[queues.argsort(kind="stable")] = (counters - lengths.cumsum()).repeat(lengths) + np.arange(len(queues))
+    return tickets
 
 
 def _keep_all(kept: np.ndarray, count: int, indices: np.ndarray, condition: np.ndarray) -> int:
@@ -102,10 +161,17 @@ ALL_AT_ONCE = {
     "each": lambda *bounds: (slice(*bounds),),
     "each_row": lambda n: (np.arange(n)[:, None],),
     "each_number": lambda n: (np.arange(n),),
+    "each_unless": lambda entangled, n: range(n) if entangled else (slice(n),),
+    "take_ticket": _take_all_tickets,
+    "running": lambda count, condition: count + condition.cumsum(),
+    "final": lambda values: values[-1],
+    "listed": np.ndarray.tolist,
     "lesser": np.minimum,
     "greater": np.maximum,
     "unsigned": operator.pos,
     "pick": _pick_all,
+    "lowest": np.minimum.reduce,
+    "place_of_lowest": np.ndarray.argmin,
     "add_to": _add_all,
     "keep": _keep_all,
     "whole": lambda value: value.astype(np.int64) if isinstance(value, np.ndarray) else int(value),

@@ -9,6 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.tree import DecisionTreeClassifier
 
 from dmlab import data
 from dmlab.kit.display import theme
@@ -84,13 +85,20 @@ def worked_folds(model: Any, X: pd.DataFrame, y: pd.Series, folds: Any, total: b
     height=2.5,
 )
 def shuffles(figure: Figure, repeats: int = 30) -> None:
-    """C4.5 under 10-fold cross-validation, with the rows shuffled anew each time."""
-    days = data.weather(numeric=True)
-    tables = {_("14 days"): (days.drop(columns="play"), days["play"]), _("1,000 loans"): loans()}
+    """A tree under 10-fold cross-validation, with the rows shuffled anew each time.
+
+    On the days it is C4.5. On the loans it is scikit-learn's, which is quick even where nothing is compiled yet.
+    """
+    days, (files, risk) = data.weather(numeric=True), loans()
+    quick = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=20, random_state=0)
+    tables = {
+        _("14 days"): (DecisionTree(), days.drop(columns="play"), days["play"]),
+        _("1,000 loans"): (quick, pd.get_dummies(files).to_numpy(np.float32), (risk == "bad").to_numpy()),
+    }
     panels = figure.subplots(1, 2, sharex=True, sharey=True)
-    for j, (axes, (name, (X, y))) in enumerate(zip(panels, tables.items(), strict=True)):
+    for j, (axes, (name, (model, X, y))) in enumerate(zip(panels, tables.items(), strict=True)):
         orders = (np.random.RandomState(seed).permutation(len(X)) for seed in range(repeats))
-        found = [accuracy(hold_out(DecisionTree(), X, y, np.array_split(order, 10))) for order in orders]
+        found = [accuracy(hold_out(model, X, y, np.array_split(order, 10))) for order in orders]
         axes.hist(found, np.arange(0.305, 0.9, 0.01), color=theme.colour(j))
         title = _("{name}: from {low:.0%} to {high:.0%}").format(name=name, low=min(found), high=max(found))
         axes.set(title=title, xlabel=_("cross-validated accuracy"))
@@ -105,9 +113,10 @@ def _errors_by_depth() -> np.ndarray:
     found = np.empty((SPLITS, DEEPEST + 1, 3))
     for seed in range(SPLITS):
         X_train, X_test, y_train, y_test = split_loans(seed + 1)
+        deepest = DecisionTree("cart", prune=False, max_depth=DEEPEST).fit(X_train, y_train)
         for depth in range(DEEPEST + 1):
-            model = DecisionTree("cart", prune=False, max_depth=depth).fit(X_train, y_train)
-            missed = sum(node.errors for node in model.nodes_ if not node.children) / len(y_train)
+            model = deepest.cut_at(depth)
+            missed = 1 - model.tree_.counts[model.tree_.nodes["branches"] == 0].max(axis=1).sum() / len(y_train)
             found[seed, depth] = missed, np.mean(model.predict(X_test) != y_test.to_numpy()), model.n_leaves_
     return found
 
@@ -286,7 +295,7 @@ def leak(figure: Figure, tables: int = 20) -> None:
             training = np.delete(np.arange(len(y)), fold)
             for way, seen in enumerate([folds.ravel(), training]):
                 kept = X[:, np.argsort(-np.abs((y[seen] - 0.5) @ X[seen]))[:5]]
-                model = DecisionTree("cart").fit(kept[training], y[training])
+                model = DecisionTreeClassifier(random_state=0).fit(kept[training], y[training])
                 found[way] += np.mean(model.predict(kept[fold]) == y[fold]) / len(folds) / tables
     names = [_("columns chosen on all the rows"), _("columns chosen without the test fold")]
     _bars(figure.subplots(), dict(zip(names, found, strict=True)), theme.COLOURS[1::-1], _("cross-validated accuracy"))

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
+from scipy.cluster.hierarchy import fcluster, ward
 
 from dmlab import data
 from dmlab.data.questionnaire import questionnaire
@@ -19,7 +20,6 @@ from dmlab.kit.display.labels import name_points
 from dmlab.kit.display.picture import picture
 from dmlab.kit.display.writing import exact, listed, written
 from dmlab.locale import N_, _, numeral
-from dmlab.methods.cah import CAH
 from dmlab.methods.factors import Factors, factors, project
 from dmlab.methods.shared.matching import renumbered
 from dmlab.methods.shared.validation import label_codes, numeric_table
@@ -232,8 +232,9 @@ def _survey(p: int) -> tuple[Factors, np.ndarray]:
 
 @cache
 def _ward_on(p: int, q: int) -> np.ndarray:
+    """SciPy finds the same clusters as `CAH`, and a hundred times over it is quicker where nothing is compiled yet."""
     result, classes = _survey(p)
-    return renumbered(CAH(3).fit(result.rows.coordinates.to_numpy()[:, :q]).labels_, classes)
+    return renumbered(fcluster(ward(result.rows.coordinates.to_numpy()[:, :q]), 3, "maxclust") - 1, classes)
 
 
 class Keep(Explorer):

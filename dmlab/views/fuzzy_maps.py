@@ -227,16 +227,18 @@ def _draw_grid(figure: Figure, axes: Axes, values: np.ndarray, title: str, colou
     ),
     height=3.3,
 )
-def u_matrix(figure: Figure, X: Any, shape: tuple[int, int] = (8, 12), classes: Any = None) -> None:
-    """Fits a map to X, which should be standardised. `classes`, if known, only colour the rows."""
-    model = Kohonen(shape, random_state=0).fit(X)
+def u_matrix(
+    figure: Figure, X: Any, shape: tuple[int, int] = (8, 12), classes: Any = None, *, som: Kohonen | None = None
+) -> None:
+    """Draws `som`, or else fits a map to X, which should be standardised. `classes`, if known, only colour the rows."""
+    model = som or Kohonen(shape, random_state=0).fit(X)
     heights, hits = figure.subplots(1, 2)
     bar = {"location": "bottom", "label": _("mean distance to the neighbours"), "shrink": 0.9, "aspect": 30}
     _draw_grid(figure, heights, model.u_matrix_, _("U-matrix"), "Greys", **bar)
     hits.set(xlim=heights.get_xlim(), ylim=heights.get_ylim(), xticks=[], yticks=[])
     hits.set_title(_("Each row on its unit"))
     hits.spines[:].set_visible(True)
-    places = np.column_stack(np.divmod(model.labels_, shape[1])[::-1])
+    places = np.column_stack(np.divmod(model.predict(X), model.shape[1])[::-1])
     places = places + np.random.RandomState(0).uniform(-0.33, 0.33, places.shape)
     if classes is None:
         theme.draw_points(hits, places, size=4)
@@ -253,13 +255,14 @@ def u_matrix(figure: Figure, X: Any, shape: tuple[int, int] = (8, 12), classes: 
     ),
     height=3.9,
 )
-def component_planes(figure: Figure, table: pd.DataFrame, shape: tuple[int, int] = (8, 12)) -> None:
-    """Fits a map to the standardised table, and draws each column of the prototypes in its original unit."""
+def component_planes(
+    figure: Figure, table: pd.DataFrame, shape: tuple[int, int] = (8, 12), *, som: Kohonen | None = None
+) -> None:
+    """Each column of the prototypes in its original unit. Without `som`, fits a map to the standardised table."""
     X = numeric_table(table)
     mean, spread = X.mean(axis=0), X.std(axis=0, ddof=1)
-    prototypes = (
-        mean + spread * Kohonen(shape, random_state=0).fit((X - mean) / np.where(spread, spread, 1)).prototypes_
-    )
+    model = som or Kohonen(shape, random_state=0).fit((X - mean) / np.where(spread, spread, 1))
+    prototypes = mean + spread * model.prototypes_
     across = int(np.ceil(np.sqrt(X.shape[1])))
     for j, name in enumerate(table.columns):
         axes = figure.add_subplot(-(-X.shape[1] // across), across, j + 1)

@@ -13,6 +13,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import dendrogram
 from scipy.spatial.distance import cdist
+from sklearn import cluster as sklearn_cluster
 from sklearn.linear_model import LogisticRegression
 
 from dmlab import data
@@ -202,7 +203,9 @@ def two_stages(figure: Figure, n: int = 100_000, groups: int = 200, k: int = 4) 
     X = np.column_stack(
         [(plane - plane.mean(axis=0)) / plane.std(axis=0), pd.get_dummies(shop[["gender", "department"]])]
     )
-    small = KMeans(groups, init="first", max_iter=3).fit(X)
+    # scikit-learn's k-means comes compiled, so a new install draws this without a wait.
+    first_distinct = pd.DataFrame(X).drop_duplicates().to_numpy()[:groups]
+    small = sklearn_cluster.KMeans(len(first_distinct), init=first_distinct, max_iter=3).fit(X)
     sizes = np.bincount(small.labels_, minlength=groups)
     centres, sizes = small.cluster_centers_[sizes > 0], sizes[sizes > 0]
     merged = CAH(k).fit(centres, sample_weight=sizes).labels_

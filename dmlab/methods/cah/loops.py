@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.lanes import across, each, greater, how_many, lesser, one_by_one, summed, unrolled
+from dmlab.methods.lanes import across, each, greater, how_many, lesser, lowest, one_by_one, summed, unrolled
 
 BOX = 64  # slots in a box
 UNKNOWN = -1  # in the place of a partner
@@ -100,6 +100,11 @@ def find_partners(seekers: np.ndarray, boxes: Boxes, choices: Partners) -> None:
                 continue
             if not _worth_a_look(centres, lightness, points[i], own, box, squares, limit):
                 continue
+            if turn < 0:  # with no price to beat yet, every cluster of the box would be looked at in turn
+                squares[seeker % BOX] = np.inf
+                for place in each(BOX):
+                    limit = lesser(limit, lowest(squares[place] / (own + lightness[box, place])))
+                limit = limit * (1 + 1e-9) + 1e-300
             for any_place in each(BOX):
                 is_close = squares[any_place] <= limit * (own + lightness[box, any_place])
                 for place in one_by_one(any_place, is_close):

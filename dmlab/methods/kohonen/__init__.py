@@ -18,12 +18,12 @@ from dmlab.methods.compiled import compiled
 from dmlab.methods.kohonen.loops import (
     as_planes,
     measure,
-    nearest_unit,
     neighbourhood,
     pull_units,
     rank_units,
     rows_per_call,
 )
+from dmlab.methods.lanes import place_of_lowest
 from dmlab.methods.shared.starts import starting_table
 from dmlab.methods.shared.threads import blocks
 from dmlab.methods.shared.validation import numeric_table, one_of, real_number, require_shape, whole_number
@@ -50,7 +50,7 @@ def learn(
     pulls_on_grid = pulls.reshape(height, width)
     measure(X, order[0], planes, squares)
     for t in range(len(order)):
-        winner = nearest_unit(squares)
+        winner = place_of_lowest(squares)
         neighbourhood(winner, rates[t], radii[t], scratch, pulls_on_grid)
         pull_units(X, order[t], pulls, planes, order[min(t + 1, len(order) - 1)], squares)
 

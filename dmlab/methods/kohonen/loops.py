@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.lanes import across, each, each_number, each_row, summed
+from dmlab.methods.lanes import across, each, each_number, each_row, place_of_lowest, summed
 
 WORK_PER_CALL = 10**8  # a fraction of a second, after which Python can answer Ctrl-C
 
@@ -29,15 +29,6 @@ def measure(X: np.ndarray, i: int, planes: np.ndarray, squares: np.ndarray) -> N
         value = across(X[i, column])
         for unit in each(len(squares)):
             squares[unit] += summed((value - planes[column, unit]) ** 2)
-
-
-@compiled
-def nearest_unit(squares: np.ndarray) -> int:
-    place, lowest = 0, np.inf
-    for j in range(len(squares)):
-        if squares[j] < lowest:
-            place, lowest = j, squares[j]
-    return place
 
 
 @compiled
@@ -74,7 +65,7 @@ def rank_units(X: np.ndarray, planes: np.ndarray, units: np.ndarray, distances: 
     squares = np.empty(planes.shape[1])
     for i in range(len(X)):
         measure(X, i, planes, squares)
-        units[i, 0] = best = nearest_unit(squares)
+        units[i, 0] = best = place_of_lowest(squares)
         distances[i] = np.sqrt(squares[best])
         squares[best] = np.inf
-        units[i, 1] = nearest_unit(squares)
+        units[i, 1] = place_of_lowest(squares)

@@ -8,6 +8,7 @@ pruning.py  CART's cost and complexity, and C4.5's pessimistic estimates
 rules.py    the tree as text and as rules
 """
 
+from copy import copy
 from itertools import compress
 from typing import Any, Self
 
@@ -109,6 +110,14 @@ class DecisionTree(ClassifierMixin, BaseEstimator):
         shares = self._shares.take(leaves, axis=0)
         shares[stuck] = blended
         return shares.take(self._sorted, axis=1)
+
+    def cut_at(self, depth: int) -> Self:
+        """A copy without the tests from this depth on. For an unpruned CART or ID3, `max_depth` grows the same tree."""
+        check_is_fitted(self)
+        (tree, _parents, depths), shorter = self.tree_.compact(), copy(self)
+        tree.nodes["branches"][depths >= whole_number("depth", depth, 0)] = 0
+        shorter._keep(tree, self._gini)
+        return shorter
 
     def rules(self) -> Rules:
         """The tree as if-then rules. A row without gaps or unseen values meets exactly one."""

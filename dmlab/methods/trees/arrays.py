@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.lanes import WEIGHTLESS, how_many, pick, whole
+from dmlab.methods.lanes import WEIGHTLESS, how_many, listed, pick, whole
 
 # A node tests `column`, and its children are the `branches` nodes from `first` on. A leaf has no branches.
 # A test on numbers has a threshold. On categories, the threshold is NaN, and the branch is the category's code, or
 # `routes[route + code]` when `route` is not -1.
 NODE = np.dtype([("column", "i4"), ("first", "i4"), ("branches", "i4"), ("route", "i4"), ("threshold", "f8")])
+ZERO = np.float64(0)  # a sum that starts from it can be a divisor in plain Python, even if it stays zero
 TINY = 1e-6  # weights that differ by less are equal
 
 
@@ -69,8 +70,8 @@ def branch_of(node: np.ndarray, value: float, routes: np.ndarray) -> int:
 @compiled(inline="always")
 def total(values: np.ndarray) -> float:
     """The sum. On a handful of classes, this loop compiles and runs faster than NumPy's."""
-    result = 0.0
-    for value in values:
+    result = ZERO
+    for value in listed(values):
         result += value
     return result
 

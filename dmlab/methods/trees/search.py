@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.lanes import unsigned
-from dmlab.methods.trees.arrays import TINY, total
+from dmlab.methods.lanes import add_to, each, final, listed, running, unsigned, whole
+from dmlab.methods.trees.arrays import TINY, ZERO, total
 from dmlab.methods.trees.settings import C45, CART, Settings
 from dmlab.methods.trees.sorted_rows import Column, SortedRows
 
@@ -30,9 +30,9 @@ class Scratch(NamedTuple):
 
 
 def new_scratch(n_rows: int, n_classes: int, widest: int, gini: bool) -> Scratch:
-    whole = np.arange(1.0, 2 if gini else n_rows + 1)
+    numbers = np.arange(1.0, 2 if gini else n_rows + 1)
     (known, below), (codes, sides) = np.empty((2, n_classes)), np.empty((2, widest), np.int64)
-    return Scratch(known, below, np.empty((widest, n_classes)), codes, sides, np.append(0, whole * np.log2(whole)))
+    return Scratch(known, below, np.empty((widest, n_classes)), codes, sides, np.append(0, numbers * np.log2(numbers)))
 
 
 @compiled(inline="always")
@@ -74,16 +74,17 @@ def best_tests(
 @compiled(inline="always")
 def x_log_x(x: float, logs: np.ndarray) -> float:
     """x log₂ x. Most weights are whole numbers, for which it is looked up in `logs`."""
-    whole = int(min(max(x, 0.0), len(logs) - 1.0))  # processors convert to signed integers faster
-    if whole == x:
-        return logs[unsigned(whole)]
+    floor = int(min(max(x, 0.0), len(logs) - 1.0))  # processors convert to signed integers faster
+    if floor == x:
+        return logs[unsigned(floor)]
     return x * np.log2(x) if x > 0 else 0.0
 
 
 @compiled
 def mixture(counts: np.ndarray, gini: bool, logs: np.ndarray) -> float:
-    weight, terms = total(counts), 0.0
-    for count in counts:
+    weight, terms = ZERO, 0.0
+    for count in listed(counts):
+        weight += count
         terms += count * count if gini else x_log_x(count, logs)
     return weight - terms / weight if gini else x_log_x(weight, logs) - terms
 
@@ -93,7 +94,7 @@ def best_threshold(
     column: Column, known: np.ndarray, below: np.ndarray, weight: float, settings: Settings, logs: np.ndarray
 ) -> tuple[float, float, float]:
     """The gain, the threshold, and the sum of x log x over the branches' weights."""
-    values, slots, labels, weights = column
+    values, slots, labels, weights = listed(column[0]), listed(column[1]), listed(column[2]), listed(column[3])
     known_weight, least, gap = total(known), settings.min_leaf, 0.0
     if settings.algorithm == C45:
         # As in J48, each side needs a tenth of the mean class size (25 at most), and very close values count as equal.
@@ -104,8 +105,10 @@ def best_threshold(
     for i in range(len(values) - 1):
         below[labels[slots[i]]] += weights[slots[i]]
         left += weights[slots[i]]
+        if values[i] + gap >= values[i + 1]:
+            continue
         right = known_weight - left
-        if values[i] + gap >= values[i + 1] or left < least or right < least:
+        if left < least or right < least:
             continue
         candidates += 1
         # This is `mixture` for both sides at once, written out because a fit spends most of its time here.
@@ -136,16 +139,19 @@ def best_threshold(
 
 @compiled
 def count_categories(column: Column, table: np.ndarray, codes: np.ndarray) -> int:
-    """Fill one row of `table` with class counts, and one of `codes`, per category present. Gives their number."""
+    """Fill one row of `table` with class counts, and one of `codes`, per category present. Gives their number.
+
+    The column has at least two rows.
+    """
     values, slots, labels, weights = column
-    found = 0
-    for i in range(len(values)):
-        if i == 0 or values[i] != values[i - 1]:
-            table[found, :] = 0
-            codes[found] = int(values[i])
-            found += 1
-        table[found - 1, labels[slots[i]]] += weights[slots[i]]
-    return found
+    table[: min(len(values), int(values[-1] - values[0]) + 1)] = 0
+    table[0, labels[slots[0]]], codes[0] = weights[slots[0]], int(values[0])
+    earlier, later, later_slots, rank = values[:-1], values[1:], slots[1:], 0
+    for i in each(len(later)):
+        rank = running(rank, later[i] != earlier[i])
+        codes[unsigned(rank)] = whole(later[i])
+        add_to(table, unsigned(rank), labels[later_slots[i]], weights[later_slots[i]])
+    return final(rank) + 1
 
 
 @compiled
@@ -174,14 +180,14 @@ def best_subset(
     for ranked_by in range(len(known) if len(known) > 2 else 1):
         for category in range(len(table)):
             shares[category] = table[category, ranked_by] / total(table[category])
-        order, best = np.argsort(shares, kind="mergesort"), -1
+        order, best = listed(shares.argsort(kind="mergesort")), -1
         below[:] = 0
         for rank in range(len(table) - 1):
             for label in range(len(known)):
                 below[label] += table[order[rank], label]
                 above[label] = known[label] - below[label]
             after = mixture(below, gini, logs) + mixture(above, gini, logs)
-            if min(total(below), total(above)) >= min_leaf - TINY and after < lowest - 1e-12 * weight:
+            if after < lowest - 1e-12 * weight and min(total(below), total(above)) >= min_leaf - TINY:
                 lowest, best = after, rank
         if best >= 0:
             for rank in range(len(table)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dmlab.methods.compiled import compiled
-from dmlab.methods.lanes import unsigned
+from dmlab.methods.lanes import add_to, each_number, each_unless, take_ticket, unsigned
 from dmlab.methods.shared.threads import threads
 from dmlab.methods.trees.arrays import Examples, branch_of, total
 
@@ -71,18 +71,17 @@ def divide(column: Column, node: np.ndarray, routes: np.ndarray, children: np.nd
     moves, shares = np.empty((len(values), 2), np.int32), np.zeros(len(children))
     lengths, gaps = np.zeros(len(children), np.int64), 0
     children[:] = 0
-    unknown = np.zeros(children.shape[1])
-    for i in range(len(values)):
+    unknown, has_gaps, branch_weights = np.zeros(children.shape[1]), np.isnan(values[-1]), shares.reshape(-1, 1)
+    for i in each_unless(has_gaps, len(values)):
         slot, branch = slots[i], branch_of(node, values[i], routes)
-        if branch < 0:
+        if has_gaps and branch < 0:
             moves[slot, 0], moves[slot, 1] = -1, gaps
             gaps += 1
             unknown[labels[slot]] += weights[slot]
         else:
-            moves[slot, 0], moves[slot, 1] = branch, lengths[branch]
-            lengths[branch] += 1
-            children[branch, labels[slot]] += weights[slot]
-            shares[branch] += weights[slot]
+            moves[slot, 0], moves[slot, 1] = branch, take_ticket(lengths, branch)
+            add_to(children, branch, labels[slot], weights[slot])
+            add_to(branch_weights, branch, 0, weights[slot])
     known_weight = total(shares)
     for branch in range(len(children)):
         shares[branch] /= known_weight
@@ -97,9 +96,9 @@ def deal(rows: SortedRows, division: Division, starts: np.ndarray) -> None:
     (values, slots, labels, weights), (moves, shares, _lengths, gaps) = rows, division
     start, end = starts[0], starts[0] + len(moves)
     old_labels, old_weights = labels[start:end].copy(), weights[start:end].copy()
-    for slot in range(len(moves)):
+    for slot in each_unless(gaps, len(moves)):
         branch, rank = moves[slot, 0], moves[slot, 1]
-        if branch >= 0:
+        if not gaps or branch >= 0:
             labels[starts[branch] + rank], weights[starts[branch] + rank] = old_labels[slot], old_weights[slot]
             continue
         for child in range(len(shares)):
@@ -113,16 +112,15 @@ def deal(rows: SortedRows, division: Division, starts: np.ndarray) -> None:
         if column[start] == column[end - 1]:  # a constant column offers no test, so its slots are never read again
             column[end : starts[-1]] = column[start]
             continue
-        for i in range(len(moves)):
+        for i in each_number(len(moves)):
             old_values[i], old_slots[i] = column[unsigned(start + i)], places[unsigned(start + i)]
         for child in range(len(shares)):
             ends[child] = starts[child]
-        for i in range(len(moves)):
+        for i in each_unless(gaps, len(moves)):
             branch, rank = moves[old_slots[i], 0], moves[old_slots[i], 1]
-            if branch >= 0:
-                place = unsigned(ends[branch])
+            if not gaps or branch >= 0:
+                place = unsigned(take_ticket(ends, branch))
                 column[place], places[place] = old_values[i], rank
-                ends[branch] += 1
                 continue
             for child in range(len(shares)):
                 if shares[child]:
