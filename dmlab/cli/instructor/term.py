@@ -130,9 +130,12 @@ def report(assignment: AnyAssignment = None) -> None:
     """Write one page on how the class did, its commonest mistakes, and what needs a look."""
     with this_course() as here:
         if assignment:
+            from dmlab.grading.copying.flags import flag_lines
             from dmlab.grading.marks.report import write_report
 
             path = write_report(here, assignment)
+            for line in flag_lines(here, assignment):
+                print(line)
         else:
             from dmlab.grading.term.report import write_term_report
 

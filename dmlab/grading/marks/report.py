@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from dmlab.files import write_atomically
+from dmlab.grading.copying.page import copying_section
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.roster import Roster
 from dmlab.grading.marks.outcomes import OPEN, is_wrong, known_mistakes, outcome
@@ -138,6 +139,7 @@ def write_report(course: Course, assignment: str) -> Path:
         wrong_answers=_wrong_answers(course, found, graded),
         standings=sorted(standings, key=lambda standing: standing.name.casefold()),
         namesakes=Counter(standing.name for standing in standings),
+        copying=copying_section(course, found),
         outcome=outcome,
         name_of=exercise_name,
         points=figure,

@@ -9,6 +9,7 @@ from statistics import fmean, median
 from markupsafe import Markup
 
 from dmlab.files import write_atomically
+from dmlab.grading.copying.flags import still_flagged, was_compared
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.people import Person
 from dmlab.grading.marks.outcomes import BLANK, FULL, OPEN, is_wrong, known_mistakes, outcome
@@ -113,6 +114,18 @@ def _exceptions(row: Row) -> Iterator[str]:
             yield _("{name}: until {time}.").format(name=name, time=local_text(standing.due))
 
 
+def _alike(course: Course, term: Term) -> list[tuple[Person, list[str]]]:
+    """Whom the class reports named, and in which assignments. Those named most often come first."""
+    named = defaultdict(list)
+    for name in term.assignments:
+        graded = dict(_graded(term, name))
+        flagged = still_flagged(course, name, graded.values())
+        for person in (person for person, standing in graded.items() if standing.student in flagged):
+            named[person].append(name)
+    ranked = sorted(named.items(), key=lambda entry: (-len(entry[1]), entry[0].name.casefold()))
+    return [(person, [", ".join(names)]) for person, names in ranked]
+
+
 def write_term_report(course: Course) -> Path:
     term = term_of(course, Scheme.of(course))
     note_term(course, term)
@@ -151,6 +164,8 @@ def write_term_report(course: Course) -> Path:
         repeated=[mistake for mistake in mistakes if mistake.repeaters][:_MOST_LISTED],
         common=sorted((m for m in mistakes if not m.repeaters), key=lambda m: -len(m.people))[:_MOST_LISTED],
         hardest=_hardest(term),
+        alike=_alike(course, term),
+        not_compared=[name for name in term.assignments if not was_compared(course, name)],
         waiting=waiting(term),
         exceptions=[(row.person, made) for row in term.rows if (made := list(_exceptions(row)))],
         state_name=state_name,
