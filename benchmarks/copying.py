@@ -182,10 +182,11 @@ def _row(title: str, cells: Iterable[Iterable[tuple[int, int]]]) -> None:
     print(f"| {title} |", *(f"{count} of {total} ({count / total:.1%}) |" for count, total in sums), flush=True)
 
 
-def false_flags(half: str) -> None:
-    def count(flag: Callable, chapter: str, classes: Iterable[list]) -> list[tuple[int, int]]:
-        return [(len(flag(chapter, members)), len(members)) for members in classes]
+def count(flag: Callable, chapter: str, classes: Iterable[list]) -> list[tuple[int, int]]:
+    return [(len(flag(chapter, members)), len(members)) for members in classes]
 
+
+def false_flags(half: str) -> None:
     rng = random.Random(half)
     for part in dict.fromkeys([half, "tuning" if half == "tuning" else "all"]):
         _row(f"written notebooks, {part}", (count(flagged_code, c, [writers(c, part)]) for c in CHAPTERS))
@@ -201,6 +202,10 @@ def false_flags(half: str) -> None:
             rounds = range(max(1, (500 if half == "tuning" else 1000) // size))
             cells = (count(flag, c, (make(c, half, size, rng) for _ in rounds)) for c in CHAPTERS)
             _row(f"{make.__name__}, classes of {size}", cells)
+
+
+def few_functions(half: str) -> None:
+    rng = random.Random(half)
     for number in (1, 2):
         classes = {c: [simulated(c, half, 120, rng) for _ in range(5)] for c in CHAPTERS}
         cells = (count(flagged_code, c, (_longest(c, number, members) for members in classes[c])) for c in CHAPTERS)
@@ -213,7 +218,7 @@ def _longest(chapter: str, number: int, notebooks: list[Notebook]) -> list[Noteb
     return [{name: notebook[name] for name in names} for notebook in notebooks]
 
 
-def copies_found(half: str, rounds: int, size: int = 120) -> None:
+def copies_found(half: str, rounds: int = 8, size: int = 120) -> None:
     """The source of a copy is by a writer of the other half, since the class itself is made of this half's answers."""
     rng, other = random.Random(half), "held" if half == "tuning" else "tuning"
     classes = {
@@ -245,7 +250,8 @@ if __name__ == "__main__":
     chosen = "tuning" if "tuning" in sys.argv else "held"
     print("| |", *(f"{chapter} |" for chapter in CHAPTERS))
     false_flags(chosen)
-    copies_found(chosen, 5 if chosen == "tuning" else 15)
+    few_functions(chosen)
+    copies_found(chosen)
     for budget in comparisons() if chosen == "held" else ():
         started = time.process_time()
         budget.ours()
