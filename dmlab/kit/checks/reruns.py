@@ -5,7 +5,6 @@ find nothing, so a check must not judge such a leftover either.
 """
 
 import ast
-import re
 import sys
 import traceback
 import warnings
@@ -13,12 +12,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from dmlab.kit.checks.cells import as_python
+from dmlab.kit.checks.cells import as_python, kernel_shell, seems_to_set
 from dmlab.kit.checks.verdict import Note
 from dmlab.kit.diagnosis.notation import how_to_type
 from dmlab.locale import _
-
-_SEEMS_TO_SET = re.compile(r"(?m)^ ?(?:def +(\w+)|(\w+) *=(?!=))")
 
 
 @dataclass(frozen=True)
@@ -35,23 +32,18 @@ _before: dict[str, Any] = {}  # the variables as the running cell found them
 
 def follow_cells() -> None:
     """From now on, in a kernel, take note of each cell that is run."""
-    if shell := _shell():
+    if shell := kernel_shell():
         shell.events.register("pre_run_cell", _before_cell)  # IPython ignores a second registration
         shell.events.register("post_run_cell", _after_cell)
 
 
 def leftover(namespace: Mapping[str, Any], name: str) -> Leftover | None:
     found = _leftovers.get(name)
-    return found if found and namespace is _shell().user_ns and namespace.get(name) is found.value else None
-
-
-def _shell() -> Any:
-    ipython = sys.modules.get("IPython")
-    return ipython and ipython.get_ipython()
+    return found if found and namespace is kernel_shell().user_ns and namespace.get(name) is found.value else None
 
 
 def _before_cell(_info: Any) -> None:
-    _before.update(_shell().user_ns)
+    _before.update(kernel_shell().user_ns)
 
 
 def _after_cell(result: Any) -> None:
@@ -61,7 +53,7 @@ def _after_cell(result: Any) -> None:
     error = result.error_before_exec or result.error_in_exec
     was_set = set() if result.error_before_exec else _names_set(source, error)
     # A failed experiment in another cell takes nothing away from an answer.
-    meant = {function or variable for function, variable in _SEEMS_TO_SET.findall(source)} if error else set()
+    meant = seems_to_set(source) if error else set()
     own = {name for name in meant if _homes.get(name, cell) == cell}
     own |= {name for name, home in _homes.items() if cell and home == cell}
     text = f"{type(error).__name__}: {error}"[:400] if error else ""
@@ -79,7 +71,7 @@ def _after_cell(result: Any) -> None:
 def _names_set(source: str, error: BaseException | None) -> set[str]:
     """By the statements that ran, which are those above the one that raised `error`."""
     frames = traceback.walk_tb(error.__traceback__ if error else None)
-    failed_at = next((line for frame, line in frames if frame.f_globals is _shell().user_ns), sys.maxsize)
+    failed_at = next((line for frame, line in frames if frame.f_globals is kernel_shell().user_ns), sys.maxsize)
     try:
         with warnings.catch_warnings(action="ignore"):
             statements = ast.parse(as_python(source.lstrip("\n"))).body  # IPython counts lines from the first text

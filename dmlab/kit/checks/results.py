@@ -6,8 +6,6 @@ change, whichever program runs the notebook.
 
 import ast
 import hashlib
-import re
-import sys
 import warnings
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
@@ -15,9 +13,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dmlab.kit.checks.calls import STUDENT_ID
+from dmlab.kit.checks.cells import cells_run, seems_to_set
 from dmlab.kit.checks.verdict import Verdict
-
-_DEFINITION = re.compile(r"(?m)^(?:def +(\w+)|\(?([\w, ]+)\)? *=(?!=))")
 
 
 def digest(source: str) -> str:
@@ -29,14 +26,7 @@ def digest(source: str) -> str:
 
 def cells_that_set(names: Iterable[str]) -> dict[str, str]:
     """For each of these variables, the digest of the last cell that this kernel ran to set it."""
-    ipython = sys.modules.get("IPython")
-    history = getattr(getattr(ipython and ipython.get_ipython(), "history_manager", None), "input_hist_raw", ())
-    sources = {
-        name: source
-        for source in history
-        for function, variables in _DEFINITION.findall(source)
-        for name in re.findall(r"\w+", function or variables)
-    }
+    sources = {name: source for source in cells_run() for name in seems_to_set(source)}
     return {name: digest(sources[name]) for name in names if name in sources}
 
 
