@@ -21,7 +21,8 @@ from dmlab.grading.copying.essays import alike_essays
 from dmlab.grading.copying.material import Material, material_of
 from dmlab.grading.copying.notebooks import Answer, Notebook, alike_notebooks
 from dmlab.grading.copying.published import published
-from dmlab.grading.repair.master import Master, read_notebook
+from dmlab.grading.repair.cells import read_notebook
+from dmlab.grading.repair.master import Master
 from dmlab.paths import CHECKOUT, student_notebooks
 
 HERE = Path(__file__).parent

@@ -24,7 +24,7 @@ from dmlab.course.init import init_course
 from dmlab.course.sample import sample_notebook
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
-from dmlab.grading.repair.master import read_notebook
+from dmlab.grading.repair.cells import read_notebook
 
 STUDENTS, SAMPLE = 60, 4
 # As on Windows and macOS.

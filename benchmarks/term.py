@@ -32,7 +32,7 @@ from dmlab.grading.marks.outcomes import known_mistakes
 from dmlab.grading.marks.record import Attempt, HandIn, Record
 from dmlab.grading.marks.submitted import TIMESTAMP, checks_fingerprint, edition, work_digest
 from dmlab.grading.repair.archives import folder_files
-from dmlab.grading.repair.master import grade_id, role
+from dmlab.grading.repair.cells import grade_id, role
 from dmlab.grading.term.table import assignment_names
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 

@@ -18,7 +18,7 @@ from dmlab.authoring.source import solution_notebook
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
 from dmlab.grading.release.stubs import student_notebook
-from dmlab.grading.repair.master import role
+from dmlab.grading.repair.cells import role
 from dmlab.locale import TRANSLATIONS, messages, ngettext
 from dmlab.paths import CHECKOUT, PACKAGE
 

@@ -16,7 +16,7 @@ from dmlab.authoring.build import executed
 from dmlab.cores import cores
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
-from dmlab.grading.repair.master import read_notebook, role
+from dmlab.grading.repair.cells import read_notebook, role
 from dmlab.kit.display.folds import lesson_html
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render

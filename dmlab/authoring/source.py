@@ -8,8 +8,8 @@ from nbformat import NotebookNode
 
 from dmlab.errors import InputError
 from dmlab.grading.release.wiring import wire
+from dmlab.grading.repair.cells import role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import role
 from dmlab.kit.checks.calls import CHECK_SUFFIX, PUBLIC_SEED
 from dmlab.kit.checks.personal import PERSONAL
 from dmlab.kit.display.folds import folded

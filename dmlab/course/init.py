@@ -16,7 +16,7 @@ from dmlab.files import write_atomically
 from dmlab.grading.config import configure
 from dmlab.grading.folder import FORMAT, SETTINGS, Course
 from dmlab.grading.release.seeds import course_seed, make_seed_secret, new_seed
-from dmlab.grading.repair.master import read_notebook
+from dmlab.grading.repair.cells import read_notebook
 from dmlab.locale import SOURCE_LANGUAGE, _
 from dmlab.paths import CHECKOUT
 

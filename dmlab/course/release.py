@@ -23,8 +23,9 @@ from dmlab.grading.folder import Course
 from dmlab.grading.release.editions import edited_since, keep_edition
 from dmlab.grading.release.seeds import course_seed, make_seed_secret, seeds_of
 from dmlab.grading.repair.archives import folder_files
+from dmlab.grading.repair.cells import grade_id, read_notebook, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.grading.repair.master import Master
 from dmlab.kit import Coding, Exercise, Personal, Prediction
 from dmlab.kit.checks.calls import CHECK_SUFFIX, PUBLIC_SEED
 from dmlab.kit.checks.declared import EXERCISES_FILE, beside, declared_in

@@ -16,7 +16,8 @@ from nbformat import NotebookNode
 from dmlab.files import write_atomically
 from dmlab.grading.folder import Course
 from dmlab.grading.release.proof import right_answers
-from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.grading.repair.cells import grade_id, read_notebook, role
+from dmlab.grading.repair.master import Master
 from dmlab.kit.checks.personal import STUDENT_ID
 
 # Slips that turn a solution into a plausible wrong answer. None makes a loop endless.

@@ -32,7 +32,8 @@ from dmlab.grading.essays.pile import Pile
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.standings import reckon
-from dmlab.grading.repair.master import Master, grade_id, role
+from dmlab.grading.repair.cells import grade_id, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.term.scheme import TOTAL
 from dmlab.grading.term.table import assignment_names
 from dmlab.kit.checks.personal import STUDENT_ID

@@ -10,7 +10,8 @@ from nbgrader.utils import compute_checksum, determine_grade
 
 from dmlab.errors import InputError
 from dmlab.grading.repair.archives import LARGEST_FILE, data_beside_notebooks, folder_files
-from dmlab.grading.repair.master import Master, first_line, grade_id, read_notebook, recording_of, role
+from dmlab.grading.repair.cells import first_line, grade_id, read_notebook, recording_of, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Work, read_work
 from dmlab.grading.repair.mend import is_own, remarks_of, repair
 from dmlab.grading.repair.recognise import likeness

@@ -15,7 +15,8 @@ from dmlab.grading.marks.standings import reckon
 from dmlab.grading.marks.submitted import take_stock
 from dmlab.grading.marks.upgrade import upgrade
 from dmlab.grading.repair.archives import data_beside_notebooks
-from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.cells import role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import work_from_json
 from dmlab.grading.repair.mend import repair
 from dmlab.grading.repair.recognise import likeness

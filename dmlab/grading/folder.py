@@ -26,8 +26,9 @@ from dmlab.files import write_atomically
 from dmlab.grading.literal_paths import take_paths_literally
 from dmlab.grading.marks.history import OUTSIDE
 from dmlab.grading.release.editions import edited_since, editions, keep_edition
+from dmlab.grading.repair.cells import grade_id, opened_chapter, read_notebook, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.run.confine import obstacle
 from dmlab.grading.run.process import Limits
 from dmlab.kit.checks.calls import hidden_tests

@@ -13,8 +13,8 @@ from nbgrader.utils import determine_grade
 
 from dmlab import InputError
 from dmlab.course.init import init_course
+from dmlab.grading.repair.cells import role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import role
 from dmlab.grading.run import pool, sandbox
 from tests.kit.support import add_assignment, autograded, collect, dmlab, exported, scores, submit, work
 from tests.kit.test_submissions import ESSAY, FILE, HELPED, HELPER, NAME, RIGHT, beside, solved

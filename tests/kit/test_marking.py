@@ -16,7 +16,7 @@ from dmlab.errors import InputError
 from dmlab.grading.essays import order
 from dmlab.grading.essays.rubric import read_rubric
 from dmlab.grading.marks.history import events
-from dmlab.grading.repair.master import role
+from dmlab.grading.repair.cells import role
 from dmlab.locale import LANGUAGES
 from tests.kit.support import _marks, add_assignment, collect, dmlab, exported, generate, mark, opened, submit, work
 from tests.kit.test_marks import day, sheet

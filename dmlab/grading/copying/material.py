@@ -1,13 +1,11 @@
 """A notebook's questions, their solutions, what came with them, and the class's answers."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
 
-from dmlab.errors import InputError
 from dmlab.grading.copying.given import Given
 from dmlab.grading.copying.notebooks import Answer, Notebook
 from dmlab.grading.copying.published import published, solutions_folder
@@ -16,9 +14,9 @@ from dmlab.grading.folder import Course
 from dmlab.grading.marks.outcomes import is_wrong
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.standings import Results
-from dmlab.grading.marks.writing import writing_for
-from dmlab.grading.repair.cells import GRADED
-from dmlab.grading.repair.master import Master, grade_id, read_notebook, recording_of, role
+from dmlab.grading.marks.writing import graded_cells, writing_for
+from dmlab.grading.repair.cells import GRADED, grade_id, read_notebook, recording_of, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.declared import exercises_of
 from dmlab.kit.checks.personal import STUDENT_ID
@@ -84,17 +82,6 @@ def material_in(course: Course, assignment: str, master: Master) -> Material:
     own = {grade_id(cell): cell.source for cell in read_notebook(path).cells} if path.exists() else {}
     answers, outputs = published(solutions_folder(course), master.chapter) if master.chapter else ([], [])
     return material_of(master, [own, *answers], outputs)
-
-
-def graded_cells(course: Course, assignment: str, student: str, name: str) -> list[NotebookNode]:
-    """`read_notebook` converts every output too, which would be most of the time that a large class takes."""
-    path = course.path("autograded", assignment, student) / f"{name}.ipynb"
-    try:
-        cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
-        return [NotebookNode(cell, source="".join(cell["source"])) for cell in cells]
-    except (ValueError, KeyError, TypeError):
-        problem = _("{path} is damaged. Run `dmlab course grade {name} --force`.")
-        raise InputError(problem.format(path=path, name=assignment)) from None
 
 
 def works(course: Course, found: Results, master: Master, material: Material) -> Iterator[Work]:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from dmlab.grading.folder import Course
-from dmlab.grading.repair.master import grade_id, read_notebook, role
+from dmlab.grading.repair.cells import grade_id, read_notebook, role
 from dmlab.locale import TRANSLATIONS, read_catalogue
 from dmlab.paths import CHECKOUT
 

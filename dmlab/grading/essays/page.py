@@ -15,7 +15,7 @@ from dmlab.grading.essays.pile import Essay, Pile, Question
 from dmlab.grading.marks.cells import Cells
 from dmlab.grading.marks.lesson import is_about_the_student
 from dmlab.grading.marks.rule import figure
-from dmlab.grading.repair.master import role
+from dmlab.grading.repair.cells import role
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render
 from dmlab.locale import _

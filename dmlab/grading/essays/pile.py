@@ -22,8 +22,8 @@ from dmlab.grading.marks.ledger import Ledger
 from dmlab.grading.marks.rule import Standing, figure
 from dmlab.grading.marks.sections import Section, exercise_name, sections
 from dmlab.grading.marks.standings import results
-from dmlab.grading.marks.writing import Writing, digest, writing_for
-from dmlab.grading.repair.master import grade_id, read_notebook
+from dmlab.grading.marks.writing import Writing, digest, graded_cells, writing_for
+from dmlab.grading.repair.cells import grade_id, read_notebook
 from dmlab.locale import _
 
 _SECRET = "marking_secret"
@@ -131,7 +131,11 @@ class Pile:
         rows = self.ledger.cells(Grade, Grade.manual_score, Grade.auto_score, Grade.needs_manual_grade)
         grades = {(student, self.ledger.keys[cell]): grade for student, cell, *grade in rows}
         for student, standing in self.results.standings.items():
-            notebooks = {m.name: self._cells(student, m.name) for m in self.results.masters if standing.scores}
+            notebooks = {
+                m.name: graded_cells(self.course, self.assignment, student, m.name)
+                for m in self.results.masters
+                if standing.scores
+            }
             for question in self.questions:
                 if cells := notebooks.get(question.section.master.name):
                     key = question.key
@@ -144,16 +148,6 @@ class Pile:
                     marking.score, comment = score, standing.comments.get(key, "").strip()
                     code, earlier = self._code(student, key), by_hand if is_open else None
                     yield Essay(code, question, standing, writing, marking, score, comment, earlier)
-
-    def _cells(self, student: str, name: str) -> list[NotebookNode]:
-        """`read_notebook` converts every output too, which would be most of the time that a large class takes."""
-        path = self.course.path("autograded", self.assignment, student) / f"{name}.ipynb"
-        try:
-            cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
-            return [NotebookNode(cell, source="".join(cell["source"])) for cell in cells]
-        except (ValueError, KeyError, TypeError):
-            problem = _("{path} is damaged. Run `dmlab course grade {name} --force`.")
-            raise InputError(problem.format(path=path, name=self.assignment)) from None
 
 
 def _rubric(model: NotebookNode, given: NotebookNode, maximum: float) -> Rubric:

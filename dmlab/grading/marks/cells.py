@@ -9,7 +9,8 @@ from nbformat import NotebookNode
 
 from dmlab.grading.folder import Course
 from dmlab.grading.marks.lesson import lesson_outputs
-from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.cells import role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import is_own
 from dmlab.grading.run.inert import inert_output
 from dmlab.kit.display.folds import lesson_html

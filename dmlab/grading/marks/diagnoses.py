@@ -10,7 +10,7 @@ from dmlab.grading.folder import Course
 from dmlab.grading.marks.standings import Results
 from dmlab.grading.marks.submitted import write_autograded
 from dmlab.grading.repair.archives import data_beside_notebooks
-from dmlab.grading.repair.master import grade_id, read_notebook, role
+from dmlab.grading.repair.cells import grade_id, read_notebook, role
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.pool import default_jobs, run_all
 from dmlab.locale import _

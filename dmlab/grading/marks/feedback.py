@@ -19,7 +19,8 @@ from dmlab.grading.marks.rule import Standing, figure
 from dmlab.grading.marks.sections import Section, exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results
 from dmlab.grading.marks.writing import writing_for
-from dmlab.grading.repair.master import Master, grade_id, role
+from dmlab.grading.repair.cells import grade_id, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.display.markdown import markdown_html
 from dmlab.kit.display.page import render

@@ -20,8 +20,8 @@ from sqlalchemy import Column, String, Table, Text, select
 from dmlab.grading.marks.history import TABLES
 from dmlab.grading.marks.record import Record
 from dmlab.grading.marks.writing import writing_for
+from dmlab.grading.repair.cells import grade_id, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import grade_id, role
 from dmlab.grading.repair.mend import is_own, remarks_of
 from dmlab.grading.repair.remarks import flagged
 from dmlab.locale import N_

@@ -9,8 +9,9 @@ from copy import copy
 from nbformat import NotebookNode, from_dict
 from PIL import Image
 
+from dmlab.grading.repair.cells import role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import OWN
 from dmlab.grading.run.execute import Execution
 from dmlab.grading.run.plan import preparation

@@ -1,7 +1,8 @@
 """How a student did on one graded cell, as the reports count it. A cell worth no points goes by its verdict."""
 
 from dmlab.grading.marks.rule import Standing
-from dmlab.grading.repair.master import Master, recording_of
+from dmlab.grading.repair.cells import recording_of
+from dmlab.grading.repair.master import Master
 from dmlab.kit.checks.declared import exercises_of
 
 FULL, PARTIAL, ZERO, BLANK, OPEN = "full", "partial", "zero", "blank", "open"

@@ -19,7 +19,7 @@ from dmlab.grading.marks.outcomes import OPEN, is_wrong, known_mistakes, outcome
 from dmlab.grading.marks.rule import STATE_NAMES, Standing, figure
 from dmlab.grading.marks.sections import exercise_name, graded_notebooks, sections
 from dmlab.grading.marks.standings import Results, results
-from dmlab.grading.repair.master import grade_id
+from dmlab.grading.repair.cells import grade_id
 from dmlab.grading.repair.remarks import Remark, flagged
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import normalised_id

@@ -12,9 +12,9 @@ from dmlab.grading.folder import Course
 from dmlab.grading.marks.lesson import is_about_the_student
 from dmlab.grading.marks.rule import Standing
 from dmlab.grading.marks.standings import Results
-from dmlab.grading.repair.cells import GRADED
+from dmlab.grading.repair.cells import GRADED, grade_id, read_notebook, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, read_notebook, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.calls import CHECK_SUFFIX
 from dmlab.kit.checks.personal import STUDENT_ID

@@ -9,11 +9,13 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from dmlab.errors import InputError
+from dmlab.grading.folder import Course
 from dmlab.grading.marks.record import Record
-from dmlab.grading.repair.cells import GRADED
-from dmlab.grading.repair.master import grade_id, role
+from dmlab.grading.repair.cells import GRADED, grade_id, role
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.personal import STUDENT_ID
+from dmlab.locale import _
 
 _MAY_BE_ELSEWHERE = "{cell} is empty, but its answer may be in another cell."  # the remark that repair leaves
 
@@ -35,6 +37,17 @@ class Writing:
     def digest(self) -> str:
         """Outputs are left out: they may differ each time that the same work is graded."""
         return digest([[cell.source, cell.get("attachments", {})] for cell in self.answer + self.elsewhere])
+
+
+def graded_cells(course: Course, assignment: str, student: str, name: str) -> list[NotebookNode]:
+    """`read_notebook` converts every output too, which would be most of the time that a large class takes."""
+    path = course.path("autograded", assignment, student) / f"{name}.ipynb"
+    try:
+        cells = json.loads(path.read_bytes())["cells"] if path.exists() else []
+        return [NotebookNode(cell, source="".join(cell["source"])) for cell in cells]
+    except (ValueError, KeyError, TypeError):
+        problem = _("{path} is damaged. Run `dmlab course grade {name} --force`.")
+        raise InputError(problem.format(path=path, name=assignment)) from None
 
 
 def writing_for(name: str, cells: list[NotebookNode], record: Record) -> Writing:

@@ -7,7 +7,7 @@ from pathlib import Path
 from nbformat import NotebookNode
 
 from dmlab.files import write_atomically
-from dmlab.grading.repair.master import read_notebook, recording_of
+from dmlab.grading.repair.cells import read_notebook, recording_of
 from dmlab.kit.checks.declared import EXERCISES_FILE
 
 FOLDER, LATEST = "editions", "latest.json"

@@ -12,8 +12,8 @@ from nbgrader.preprocessors import ClearSolutions
 
 from dmlab.errors import InputError
 from dmlab.grading.release.stubs import student_notebook
+from dmlab.grading.repair.cells import first_line, role, squeezed
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import first_line, role, squeezed
 from dmlab.kit import Coding, Exercise
 from dmlab.kit.checks.declared import EXERCISES_FILE, declares_exercises
 from dmlab.kit.checks.personal import STUDENT_ID

@@ -14,7 +14,8 @@ from nbgrader.preprocessors import ClearSolutions
 from nbgrader.utils import determine_grade
 
 from dmlab.errors import InputError
-from dmlab.grading.repair.master import Master, first_line, grade_id, role
+from dmlab.grading.repair.cells import first_line, grade_id, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import work_from_json
 from dmlab.grading.repair.mend import remarks_of, repair
 from dmlab.grading.run.execute import Execution

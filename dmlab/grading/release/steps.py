@@ -18,8 +18,9 @@ from dmlab.grading.release.proof import prove_declaration, prove_notebook
 from dmlab.grading.release.seeds import course_seed, seeds_of
 from dmlab.grading.release.stubs import student_notebook
 from dmlab.grading.release.wiring import wire
+from dmlab.grading.repair.cells import grade_id, opened_chapter, read_notebook, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, opened_chapter, read_notebook, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.run.confine import obstacle
 from dmlab.kit.checks.calls import PUBLIC_SEED
 from dmlab.kit.checks.declared import EXERCISES_FILE, beside, exercises_of

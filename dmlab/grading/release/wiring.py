@@ -9,8 +9,8 @@ from nbformat import NotebookNode
 
 from dmlab.errors import InputError
 from dmlab.grading.release.stubs import BY_HAND
+from dmlab.grading.repair.cells import first_line, grade_id, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import first_line, grade_id, role
 from dmlab.kit import Exercise, Hand, Personal
 from dmlab.kit.checks.calls import CHECK_SUFFIX, SETUP, checked_exercise, hidden_tests
 from dmlab.kit.checks.personal import STUDENT_ID

@@ -21,7 +21,6 @@ from dmlab.grading.repair.cells import (
     role,
     squeezed,
 )
-from dmlab.grading.repair.cells import first_line as first_line
 from dmlab.grading.repair.code import analyse
 from dmlab.grading.repair.versions import Versions
 from dmlab.kit.checks.declared import beside, exercises_of

@@ -7,8 +7,9 @@ from dataclasses import asdict
 import nbformat
 from nbformat import NotebookNode
 
+from dmlab.grading.repair.cells import grade_id, role, squeezed
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, role, squeezed
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Cell, Work, is_untouched, match
 from dmlab.grading.repair.remarks import Remark, flagged, noted
 from dmlab.locale import N_, SOURCE_LANGUAGE, _

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dmlab.grading.repair.archives import File, unpacked, within_limits
+from dmlab.grading.repair.cells import grade_id, role, squeezed
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, grade_id, role, squeezed
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Work, is_untouched, match, read_work
 from dmlab.grading.repair.remarks import Remark, Unreadable, flagged, noted
 from dmlab.locale import N_

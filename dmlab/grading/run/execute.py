@@ -8,8 +8,9 @@ from typing import Any
 from nbformat import NotebookNode
 from nbgrader.utils import determine_grade
 
+from dmlab.grading.repair.cells import first_line, grade_id, recording_of, role
 from dmlab.grading.repair.code import analyse
-from dmlab.grading.repair.master import Master, first_line, grade_id, recording_of, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import clean_text
 from dmlab.grading.repair.mend import add_remarks, is_own
 from dmlab.grading.repair.remarks import Remark, flagged, noted

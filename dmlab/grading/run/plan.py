@@ -6,8 +6,9 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from dmlab.grading.repair.cells import grade_id, role
 from dmlab.grading.repair.code import Code, analyse
-from dmlab.grading.repair.master import Master, grade_id, role
+from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.mend import is_own
 from dmlab.kit.checks.calls import SETUP
 

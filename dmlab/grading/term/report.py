@@ -15,7 +15,7 @@ from dmlab.grading.lms.people import Person
 from dmlab.grading.marks.outcomes import BLANK, FULL, OPEN, is_wrong, known_mistakes, outcome
 from dmlab.grading.marks.record import local_text
 from dmlab.grading.marks.rule import ABSENT, AWAITING, EXCUSED, Standing, figure
-from dmlab.grading.repair.master import grade_id, role
+from dmlab.grading.repair.cells import grade_id, role
 from dmlab.grading.term.results import Result, state_name
 from dmlab.grading.term.scheme import Scheme
 from dmlab.grading.term.table import Row, Term, note_term, term_of
