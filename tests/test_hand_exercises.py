@@ -1,16 +1,21 @@
 """The chapters' hand exercises: each follows a slip through, states its precision, and tells its mistakes apart."""
 
 import re
+from copy import deepcopy
 
 import pytest
 
+from dmlab.errors import InputError
 from dmlab.grading.release.proof import prove_declaration
+from dmlab.grading.release.stubs import student_notebook
+from dmlab.grading.release.wiring import _blank_out
 from dmlab.kit import Hand
 from dmlab.kit.checks.declared import exercises_of
 from dmlab.kit.checks.key import Key
+from dmlab.kit.checks.recording import record, replayed
 from dmlab.kit.checks.values import plain
 from dmlab.kit.checks.written import decimals_needed, is_number, leaves, standard
-from tests.support import CHAPTERS, student
+from tests.support import CHAPTERS, cell, solution, student
 from tests.test_follow_through import carried_on, filled
 
 HANDS = {
@@ -90,10 +95,12 @@ INDEPENDENT = {
     *("read_the_tree", "root_impurity", "rainy_branch", "new_day", "read_the_matrix", "judge_a_map", "count_of_one"),
     *("who_matters", "profiles", "ten_days"),
 }
-# Known mistakes whose answer a plain slip, or another mistake, gives too. The message must allow for both.
+# Answers that have two causes. The message must allow for both.
 TWO_CAUSES = {
-    ("single_by_hand", "larger_kept"): "copy the row",
-    ("new_day", "branch_read_as_class"): "humidity",
+    # Two mistakes, in a notebook that lacks the clue to tell them apart.
+    ("single_by_hand", "larger_or_copied"): "copy the row",
+    ("new_day", "sunday_astray"): "humidity",
+    # One mistake, whose answer a plain slip gives too.
     ("first_modes", "agreements"): "order",
     ("share_out", "farther_gets_more"): "order",
     ("break_even", "refusal_always_costs"): "rounded",
@@ -155,3 +162,57 @@ def test_the_statement_gives_the_precision_and_it_is_enough(chapter, name):
             assert stated >= decimals_needed(key.tolerances[variable])
         if is_number(standard(right)) and abs(right - round(right, 1)) > 0.025:
             assert key.mark({variable: round(float(right), 1)})[variable].standing == "wrong", variable
+
+
+SHOPS = "first_pair = 'ab'; from_first = [7, 12, 10]; single_heights = [3, 5, 6, 7]"
+DAYS = "saturday = 'no'; sunday = 'no'; playing_days = 24"
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "source", "mistake"),
+    [
+        ("05_cah", "single_by_hand", f"{SHOPS}; from_d_e = [12, 9, 7]", "larger_kept"),
+        ("05_cah", "single_by_hand", f"{SHOPS}; from_d_e = [12, 9, 5]", "row_copied"),
+        ("05_cah", "single_by_hand", f"{SHOPS}; from_d_e = [1, 2, 3]", "larger_or_copied"),
+        ("05_cah", "single_by_hand", f"{SHOPS}; from_d_e = ...", "larger_or_copied"),
+        ("05_cah", "single_by_hand", SHOPS, "larger_or_copied"),
+        ("06_trees", "new_day", f"{DAYS}; sunday_last = 'Humidity'", "humidity_asked"),
+        ("06_trees", "new_day", f"{DAYS}; sunday_last = 'wind'", "branch_read_as_class"),
+        ("06_trees", "new_day", DAYS, "sunday_astray"),
+    ],
+)
+def test_a_clue_chooses_the_cause_and_leaves_the_mark(chapter, name, source, mistake):
+    verdict = HANDS[chapter, name].try_answer(source)
+    assert (verdict.mistake, verdict.share) == (mistake, pytest.approx(2 / 3))
+    assert "Still to fill in" not in str(verdict)
+    assert str(verdict).count(verdict.diagnosis.text) == 1
+
+
+def test_a_wrong_clue_costs_nothing_and_is_pointed_out():
+    exercise, right = HANDS["05_cah", "single_by_hand"], "first_pair = 'ab'; from_first = [4, 9, 9]"
+    verdict = exercise.try_answer(f"{right}; single_heights = [3, 4, 5, 6]; from_d_e = [10, 9, 7]")
+    assert (verdict.status, verdict.share) == ("right", 1)
+    assert "`from_d_e`" in str(verdict)
+    assert exercise.try_answer("from_d_e = [10, 9, 5]").share == 0
+
+
+def test_only_a_notebook_whose_solution_has_the_clue_asks_for_it():
+    notebook = deepcopy(solution("06_trees"))
+    for source, is_asked in ((f"{DAYS}; sunday_last = 'wind'", True), (DAYS, False)):
+        cell(notebook, "new_day").source = source
+        _blank_out(cell(notebook, "new_day"), HANDS["06_trees", "new_day"])
+        assert ("sunday_last = ..." in cell(student_notebook(notebook), "new_day").source) == is_asked
+
+
+def test_clues_travel_in_a_recording():
+    square = Hand("square", {"area": 9}, clues={"area_of_5": 25})
+    square.mistake("Doubled.")(lambda: {"area": 6, "area_of_5": 10})
+    square.mistake("Added.")(lambda: {"area": 6, "area_of_5": 8})
+    recorded = replayed(record({"square": square}, {"square": square}))["square"]
+    assert recorded.try_answer("area = 6; area_of_5 = 8").diagnosis.text == "Added."
+    assert recorded.try_answer("area = 9").share == 1
+
+
+def test_a_marked_value_cannot_be_a_clue():
+    with pytest.raises(InputError, match="`area` cannot both"):
+        prove_declaration(Hand("square", {"area": 9}, clues={"area": 9}), 0)

@@ -57,7 +57,7 @@ def given_away(chapter, language, outputs):
     texts = [f"{source}\n{output}" for source, output in zip(unfolded, outputs, strict=True)]
     exercises = subject().exercises(chapter)
     return spoilers(
-        cells, texts, {name: found.prepare() for name, found in exercises.items() if isinstance(found, Hand)}
+        cells, texts, {name: found.key.expected for name, found in exercises.items() if isinstance(found, Hand)}
     )
 
 

@@ -76,6 +76,8 @@ single_by_hand = Hand(
         N_("Write the table of the four clusters that remain, find its smallest number, and repeat."),
     ],
     follows={"from_first": _from_pair, "single_heights": _heights_from},
+    # For {a, b}, the larger distances are the row of a. For {d, e}, they are the row of neither.
+    clues={"from_d_e": D[3:, :3].min(axis=0)},
 )
 
 
@@ -85,8 +87,20 @@ single_by_hand = Hand(
         "For each other shop, compare its distances to both, and keep the smaller."
     )
 )
-def larger_kept() -> dict[str, Any]:
+def larger_or_copied() -> dict[str, Any]:
     return {"from_first": _from_first("complete")}
+
+
+@single_by_hand.mistake(N_("You kept the larger of the two distances. Single linkage keeps the smaller."))
+def larger_kept() -> dict[str, Any]:
+    return larger_or_copied() | {"from_d_e": D[3:, :3].max(axis=0)}
+
+
+@single_by_hand.mistake(
+    N_("You copied the row of one shop. For each other shop, compare its distances to both, and keep the smaller.")
+)
+def row_copied() -> dict[str, Any]:
+    return larger_or_copied() | {"from_d_e": D[3, :3]}
 
 
 @single_by_hand.mistake(N_("You averaged the two distances. Single linkage keeps the smaller."))

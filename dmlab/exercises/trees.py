@@ -224,6 +224,7 @@ new_day = Hand(
         N_("Start at the root, and follow the branch that fits the day. Ignore the columns that are not asked about."),
         N_("A leaf covers every value of the columns that its path does not test: overcast covers 3 × 2 × 2 days."),
     ],
+    clues={"sunday_last": "wind"},
 )
 
 
@@ -243,8 +244,23 @@ def leaves_counted() -> dict[str, Any]:
         "Or did you stop at the `no` on a branch? The prediction is in the box below it."
     )
 )
-def branch_read_as_class() -> dict[str, Any]:
+def sunday_astray() -> dict[str, Any]:
     return {"sunday": "no"}
+
+
+@new_day.mistake(N_("Only the sunny branch asks about the humidity. Follow Sunday down the branch of its own outlook."))
+def humidity_asked() -> dict[str, Any]:
+    return {"sunday": "no", "sunday_last": "humidity"}
+
+
+@new_day.mistake(
+    N_(
+        "You reach the right question for Sunday. Did you then stop at the `no` on a branch? "
+        "That only answers the question: the prediction is in the box below it."
+    )
+)
+def branch_read_as_class() -> dict[str, Any]:
+    return {"sunday": "no", "sunday_last": "wind"}
 
 
 def _humidity() -> trees.Cuts:

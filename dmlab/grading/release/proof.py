@@ -128,9 +128,11 @@ def _prove_hand(exercise: Hand) -> None:
             raise _fault(text, mistake=mistake.name, variable=unknown[0], name=exercise.name)
         _prove_values(exercise.name, mistake.value, key.tolerances, are_right=False)
     for mistake in key.mistakes:
-        _require_named(exercise, mistake, exercise.judge({**key.expected, **mistake.value}))
+        _require_named(exercise, mistake, exercise.judge({**exercise.prepare(), **mistake.value}))
     for one, other in combinations(key.mistakes, 2):
-        ours, theirs = ({**key.expected, **known.value} for known in (one, other))
+        ours, theirs = ({**exercise.prepare(), **known.value} for known in (one, other))
+        if ours.keys() != theirs.keys():  # a clue that only one of them gives tells them apart
+            continue
         if all(alike(standard(ours[n]), standard(theirs[n]), key.tolerances[n]) for n in ours):
             text = N_(
                 "The mistakes `{other}` and `{mistake}` of `{name}` are so close that one rounded answer fits both. "

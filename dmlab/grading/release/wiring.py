@@ -87,7 +87,9 @@ def _require_answer(
 
 def _blank_out(cell: NotebookNode, exercise: Exercise) -> None:
     assert isinstance(exercise, Hand | Personal)
-    _tag(cell, list(exercise.prepare().answers if isinstance(exercise, Personal) else exercise.prepare()))
+    marked = exercise.prepare().answers if isinstance(exercise, Personal) else exercise.prepare()
+    # A notebook whose solution lacks a clue does not ask for it.
+    _tag(cell, [*marked, *(name for name in exercise.clues if name in analyse(cell.source).binds)])
 
 
 def _tag(cell: NotebookNode, variables: list[str]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import Any
 
 from dmlab.errors import InputError
@@ -21,9 +22,14 @@ class ByHand(Exercise):
     """Each variable is worth an equal share, and its expected value is never shown. A slip is charged once."""
 
     by_hand = True
+    clues: Values = MappingProxyType({})
 
     def mark(self, key: Key, answers: Answers) -> Verdict:
-        findings, total = key.mark(answers.values(list(key.expected))), len(key.expected)
+        findings = key.mark(answers.values(list(key.expected)))
+        clues = {name: findings.pop(name) for name in self.clues if name in findings}
+        wrong_clues = {name: found for name, found in clues.items() if found.standing == "wrong"}
+        marked = [name for name in key.expected if name not in self.clues]
+        total = len(marked)
         if not findings:
             advice = _("Replace each `...` with your value, run that cell, then run this one.")
             return Verdict(self.name, "not_attempted", blocks=[advice])
@@ -32,12 +38,13 @@ class ByHand(Exercise):
             for standing in ("right", "follows", "wrong")
         )
         if len(right) == total:
-            return Verdict(self.name, "right", 1.0)
+            aside = _("You have all the points, but your working holds an error.")
+            return Verdict(self.name, "right", 1.0, [aside, *self.point_out(wrong_clues, key)] if wrong_clues else ())
 
         blocks: list[Block] = [_("Right: {names}.").format(names=listed([*right]))] if right else []
-        blocks += self.point_out(wrong, key) if wrong else []
+        blocks += self.point_out(wrong | wrong_clues, key) if wrong or wrong_clues else []
         blocks += [_credit(followed)] if followed else []
-        if blank := [name for name in key.expected if name not in findings]:
+        if blank := [name for name in marked if name not in findings]:
             blocks.append(_("Still to fill in: {names}.").format(names=listed(blank)))
         earning = len(right) + len(followed)
         tally = ngettext("{right} of {total} values is right", "{right} of {total} values are right", earning)
@@ -91,6 +98,7 @@ class Hand(ByHand):
     tolerance    one for all, or {variable: tolerance}; widen it where rounding on the way moves a result further
     follows      {variable: a function of the earlier variables that its parameters name, or a list of such functions}
     percentages  the variables that are percentages and may be 1 or less, for which "0.5%" is 0.5
+    clues        {variable: value} of working that earns nothing and may be blank, to tell two known mistakes apart
 
     A known mistake gives the values that it changes.
     """
@@ -105,6 +113,7 @@ class Hand(ByHand):
         tolerance: float | Mapping[str, float] = HALF_A_HUNDREDTH,
         follows: Mapping[str, Rule | Sequence[Rule]] | None = None,
         percentages: Sequence[str] = (),
+        clues: Values | None = None,
     ) -> None:
         super().__init__(name, hints)
         if not isinstance(follows or {}, Mapping):
@@ -113,6 +122,7 @@ class Hand(ByHand):
         self.tolerance = dict(tolerance) if isinstance(tolerance, Mapping) else tolerance
         self.follows = {variable: as_rules(rules) for variable, rules in (follows or {}).items()}
         self.percentages = [percentages] if isinstance(percentages, str) else list(percentages)
+        self.clues = dict(self._variables("clues", clues)) if clues else {}
         self._values: Values | None = None
         self._key: Key | None = None
 
@@ -130,9 +140,13 @@ class Hand(ByHand):
     def key(self) -> Key:
         if self._key is None:
             mistakes = [replace(known, value=self._variables(known.name, known.run())) for known in self.mistakes]
-            own = self.tolerance if isinstance(self.tolerance, dict) else dict.fromkeys(self.prepare(), self.tolerance)
-            tolerances = dict.fromkeys(self.prepare(), HALF_A_HUNDREDTH) | own
-            self._key = Key(self.prepare(), tolerances, mistakes, self.follows, self.percentages)
+            if both := [name for name in self.clues if name in self.prepare()]:
+                problem = _("In `{name}`, `{variable}` cannot both earn points and be one of the `clues`.")
+                raise InputError(problem.format(name=self.name, variable=both[0]))
+            asked = {**self.prepare(), **self.clues}
+            own = self.tolerance if isinstance(self.tolerance, dict) else dict.fromkeys(asked, self.tolerance)
+            tolerances = dict.fromkeys(asked, HALF_A_HUNDREDTH) | own
+            self._key = Key(asked, tolerances, mistakes, self.follows, self.percentages)
         return self._key
 
     def rehearse(self, seed: int | None = None) -> None:
@@ -140,7 +154,8 @@ class Hand(ByHand):
 
     def examine(self, answers: Answers, seed: int | None = None) -> Verdict:
         verdict = self.mark(self.key, answers)
-        return replace(verdict, blocks=[_(self.then)]) if verdict.status == "right" and self.then else verdict
+        has_more_to_say = verdict.status == "right" and self.then
+        return replace(verdict, blocks=[_(self.then), *verdict.blocks]) if has_more_to_say else verdict
 
 
 class Prediction(Hand):

@@ -63,6 +63,7 @@ def _absent(*_arguments: Any) -> Any:
 
 def _facts(exercise: Exercise) -> dict[str, Any]:
     """Only built-in containers, so that a later version can still read them."""
+    options: tuple[str, ...]
     if isinstance(exercise, Coding):
         options = ("hints", "same", "accepts", "finished", "allowed", "returns", "endless")
         outcomes = {m: [vars(o) for o in exercise.mistaken(m)] for m in exercise.mistakes}
@@ -75,13 +76,12 @@ def _facts(exercise: Exercise) -> dict[str, Any]:
             **{option: getattr(exercise, option) for option in options if getattr(exercise, option) is not close},
         }
     if isinstance(exercise, Hand):
+        options = ("hints", "then", "tolerance", "follows", "percentages", "clues")
         return {
             "kind": "prediction" if isinstance(exercise, Prediction) else "hand",
             "expected": dict(exercise.prepare()),
             "mistakes": [[known.name, dict(known.value), known.message] for known in exercise.key.mistakes],
-            **{
-                option: getattr(exercise, option) for option in ("hints", "then", "tolerance", "follows", "percentages")
-            },
+            **{option: getattr(exercise, option) for option in options},
         }
     assert isinstance(exercise, Personal)
     graded, practised = (source.problems for source in exercise.sources if isinstance(source, Pool))
