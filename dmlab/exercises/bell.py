@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods import bell as library
@@ -281,7 +282,7 @@ bell = Coding(
     example={"n": 4},
     edges={N_("no objects"): {"n": 0}, N_("ten objects"): {"n": 10}},
     # Generated cases run last, so an answer that is right but too slow for large n still passes the other checks.
-    generate=lambda rng: {"n": int(rng.randint(1, 36))},
+    generate=sometimes_tiny(lambda rng: {"n": int(rng.randint(1, 36))}, lambda rng: {"n": int(rng.randint(1, 6))}),
     uses=[stirling],
     finished=READY_MADE,
     endless=N_("Listing partitions, or a recursion that repeats its work, is too slow here. Build the triangle."),

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.spatial.distance import cdist, pdist
 from sklearn.metrics import rand_score
 
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
 from dmlab.methods.climate import PEAK_MM, features, study_groups
@@ -219,7 +220,10 @@ longest_dry_spell = Coding(
         N_("a spell that lasts to the end"): {"days": np.array([0, 5, 0, 0.5])},
         N_("no dry day"): {"days": np.array([3, 1, 12])},
     },
-    generate=lambda rng: {"days": _days(rng, rng.randint(8, 20))},
+    generate=sometimes_tiny(
+        lambda rng: {"days": _days(rng, rng.randint(8, 20))},
+        lambda rng: {"days": rng.choice([0, 0.5], rng.randint(1, 4))},
+    ),
     hints=[
         N_("Walk through the days with two counters: the length of the current spell, and the record so far."),
         N_("A dry day lengthens the current spell, and a wet day sets it back to 0. Update the record every day."),
@@ -252,17 +256,22 @@ def _two_labellings(rng: np.random.RandomState) -> dict[str, Any]:
     return {"a": rng.randint(3, size=n), "b": rng.randint(4, size=n)}
 
 
+def _one_pair(rng: np.random.RandomState) -> dict[str, Any]:
+    return {"a": rng.permutation(2), "b": rng.choice([0, 2, 4], 2)}
+
+
 pair_agreement = Coding(
     "pair_agreement",
     rand_score,
     example={"a": np.array([0, 0, 1, 1]), "b": np.array([0, 0, 0, 1])},
     edges={N_("the same clusters under other numbers"): {"a": np.array([0, 0, 1, 2]), "b": np.array([7, 7, 0, 1])}},
-    generate=_two_labellings,
+    generate=sometimes_tiny(_two_labellings, _one_pair),
     finished=("sklearn.metrics.cluster.",),
     hints=[
         N_("Loop over each pair `i < j` once. Never compare a label of `a` with a label of `b`."),
         N_("`a[i] == a[j]` says whether `a` puts the pair together. The pair counts if `b` gives the same answer."),
     ],
+    draws=16,
 )
 
 
@@ -287,6 +296,12 @@ def _group(index: float, peaks: float) -> int:
     return int(study_groups([index], [peaks])[0])
 
 
+def _index_and_peaks(rng: np.random.RandomState) -> dict[str, Any]:
+    """Mostly on or beside a threshold."""
+    index = rng.choice([28, 45]) + rng.choice([-9.5, -0.5, 0, 0.25, 1, 8.5]) if rng.rand() < 0.8 else rng.randint(2)
+    return {"index": float(index), "peaks": int(rng.choice([0, 5, 6, 6, 7, 7, 10]))}
+
+
 study_group = Coding(
     "study_group",
     _group,
@@ -297,10 +312,7 @@ study_group = Coding(
         N_("exactly 6 peaks"): {"index": 70, "peaks": 6},
         N_("a low index with many peaks"): {"index": 15, "peaks": 8},
     },
-    generate=lambda rng: {
-        "index": float(rng.choice([28, 45]) + rng.choice([-9.5, -0.5, 0, 0.25, 1, 8.5])),
-        "peaks": int(rng.choice([0, 5, 6, 6, 7, 7, 10])),
-    },
+    generate=_index_and_peaks,
     draws=60,
     hints=[
         N_("The table is a tree. Ask first whether `index <= 45`, then about `peaks` on each side."),

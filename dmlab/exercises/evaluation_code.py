@@ -8,6 +8,7 @@ from sklearn import metrics
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold
 
 from dmlab import data
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.kit import Coding
 from dmlab.locale import N_
 
@@ -26,7 +27,10 @@ deal = Coding(
     lambda order, n_folds: np.resize(np.arange(n_folds), len(order))[_places(order)],
     example={"order": np.array([1, 4, 0, 2, 3]), "n_folds": 3},
     edges={N_("rows that are already in order"): {"order": np.arange(5), "n_folds": 2}},
-    generate=lambda rng: {"order": rng.permutation(rng.randint(4, 11)), "n_folds": rng.randint(2, 5)},
+    generate=sometimes_tiny(
+        lambda rng: {"order": rng.permutation(rng.randint(4, 11)), "n_folds": rng.randint(2, 5)},
+        lambda rng: {"order": rng.permutation(3), "n_folds": 3},
+    ),
     hints=[
         N_("Make an array with one entry per row. `for place, row in enumerate(order)` then goes along the line."),
         N_("`place % n_folds`, the remainder of the division, counts 0, 1, … and starts again. Store it at `row`."),
@@ -132,12 +136,18 @@ def _table_in_folds(rng: np.random.RandomState) -> dict[str, Any]:
     return {"X": X, "y": y, "folds": folds, "classify": majority_by_value}
 
 
+def _two_rows(rng: np.random.RandomState) -> dict[str, Any]:
+    """Each is predicted from the other, so both are right or both are wrong."""
+    X, y = rng.randint(3, size=(2, 1)), rng.choice(["no", "yes"], 2)
+    return {"X": X, "y": y, "folds": rng.permutation(2), "classify": majority_by_value}
+
+
 cross_validate = Coding(
     "cross_validate",
     lambda *arguments: np.concatenate(_hits(*arguments)).mean(),
     example={"X": OUTLOOK, "y": PLAY, "folds": np.arange(14) // 5, "classify": majority_by_value},
     edges={N_("one row per fold"): {"X": OUTLOOK, "y": PLAY, "folds": np.arange(14), "classify": majority_by_value}},
-    generate=_table_in_folds,
+    generate=sometimes_tiny(_table_in_folds, _two_rows),
     finished=("sklearn.model_selection.",),
     allowed=(f"{__name__}.majority_by_value",),
     hints=[
@@ -145,6 +155,7 @@ cross_validate = Coding(
         N_("`classify(X[~test], y[~test], X[test])` gives the answers. Count those that equal `y[test]`."),
         N_("Add up the counts over all the folds, and divide once, at the end, by `len(y)`."),
     ],
+    draws=14,
 )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close, same_partition, same_up_to_signs
 from dmlab.locale import N_
@@ -196,12 +197,16 @@ def _covariance(X: np.ndarray) -> np.ndarray:
     return np.atleast_2d(np.cov(X, rowvar=False, bias=True))
 
 
+def _two_long_rows(rng: np.random.RandomState) -> dict[str, Any]:
+    return {"X": rng.choice(20, (2, 3), replace=False)}
+
+
 covariance = Coding(
     "covariance",
     _covariance,
     example={"X": MARKS},
     edges={N_("three columns"): {"X": THREE_COLUMNS}},
-    generate=in_any_unit(_table, "X"),
+    generate=in_any_unit(sometimes_tiny(_table, _two_long_rows), "X"),
     finished=("numpy.lib._function_base_impl.cov", "pandas.core.frame.DataFrame.cov", "sklearn.covariance."),
     hints=[
         N_("Start by subtracting `X.mean(axis=0)`, the centre, from every row."),
@@ -313,7 +318,7 @@ pca = Coding(
     generate=in_any_unit(_table_and_count, "X"),
     same=same_up_to_signs,
     uses=[covariance, principal_axes],
-    draws=5,
+    draws=8,
     hints=[
         N_("A coordinate is a centred row times an axis, as in the hand calculation."),
         N_("`vectors[:, :q]` holds the first `q` axes. One product with `@` projects every row on all of them."),
@@ -342,7 +347,7 @@ def axes_returned(X: np.ndarray, q: int) -> Any:
 
 
 def _signed_table(rng: np.random.RandomState) -> dict[str, Any]:
-    shape = rng.randint(8, 14), rng.randint(2, 5)
+    shape = rng.choice([2, 3, 3, 8, 13]), rng.randint(2, 5)
     return {"F": rng.choice([-1, 1], shape) * rng.randint(1, 30, shape) / 10}
 
 

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from scipy.spatial.distance import cdist
 
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
@@ -80,18 +81,26 @@ def _points_off_the_centres(rng: np.random.RandomState) -> dict[str, Any]:
     }
 
 
+def _in_line_with_the_centres(rng: np.random.RandomState) -> dict[str, Any]:
+    """A point that shares one coordinate with a centre is not on it."""
+    points = np.column_stack([np.full(4, rng.randint(10)), rng.choice(10, 4, replace=False)])
+    return {"X": points[:1], "centres": points[1 : rng.choice([2, 4])], "m": float(rng.choice([1.5, 3]))}
+
+
 memberships = Coding(
     "memberships",
     _memberships,
     example={"X": X[1:3], "centres": START, "m": 2},
-    edges={N_("a point on a centre"): {"X": X, "centres": START, "m": 2}},
-    generate=in_any_unit(_points_off_the_centres, "X", "centres"),
+    # The middle point is as far from both centres, so this case tests nothing about `m`.
+    edges={N_("a point on a centre"): {"X": X[[0, 2, 3]], "centres": START, "m": 4}},
+    generate=in_any_unit(sometimes_tiny(_points_off_the_centres, _in_line_with_the_centres), "X", "centres"),
     allowed=("dmlab.methods.distances.",),
     hints=[
         N_("For one point `x`, the squared distances are `d2 = ((centres - x) ** 2).sum(axis=1)`."),
         N_("The shares are `d2 ** (-1 / (m - 1))`. Divide them by their sum."),
         N_("If `d2.min() == 0`, take `d2 == 0` as the shares instead: the centre under the point gets everything."),
     ],
+    draws=22,
 )
 
 
@@ -276,18 +285,24 @@ def manhattan(prototypes: np.ndarray, x: np.ndarray) -> Any:
     return divmod(cdist([x], prototypes.reshape(-1, len(x)), "cityblock").argmin(), prototypes.shape[1])
 
 
+def _step_on_a_map(rng: np.random.RandomState) -> dict[str, Any]:
+    return {**_map_and_row(rng), "rate": rng.randint(1, 9) / 10, "radius": rng.randint(3, 9) / 4}
+
+
+def _full_step_on_two_units(rng: np.random.RandomState) -> dict[str, Any]:
+    """They lie side by side or one above the other. `x` ends in .25, so there is no tie."""
+    prototypes = rng.choice(10, 2, replace=False).reshape(*rng.permutation([1, 2]), 1).astype(float)
+    return {"prototypes": prototypes, "x": rng.randint(10, size=1) + 0.25, "rate": 1.0, "radius": 1.0}
+
+
 kohonen_step = Coding(
     "kohonen_step",
     _step,
     example={"prototypes": CHAIN, "x": np.array([18]), "rate": 0.5, "radius": 0.85},
     edges={N_("a grid of two rows"): {"prototypes": GRID, "x": np.array([0, 0]), "rate": 0.5, "radius": 1.5}},
-    generate=in_any_unit(
-        lambda rng: {**_map_and_row(rng), "rate": rng.randint(1, 9) / 10, "radius": rng.randint(3, 9) / 4},
-        "prototypes",
-        "x",
-    ),
+    generate=in_any_unit(sometimes_tiny(_step_on_a_map, _full_step_on_two_units), "prototypes", "x"),
     uses=[best_unit],
-    draws=16,
+    draws=18,
     hints=[
         N_("Find the winner `(a, b)` once, before anything moves. Then loop over every row `i` and column `j`."),
         N_("The squared distance on the grid is `(i - a) ** 2 + (j - b) ** 2`. It gives `h`."),

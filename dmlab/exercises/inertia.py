@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from dmlab import data
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
@@ -245,6 +246,10 @@ def _weighted_rows(rng: np.random.RandomState) -> dict[str, Any]:
     return {"X": case["X"], "weights": case["weights"]}
 
 
+def _two_long_rows(rng: np.random.RandomState) -> dict[str, Any]:
+    return {"X": rng.randint(0, 20, (2, 3)), "weights": rng.permutation([0.25, 0.75])}
+
+
 centre = Coding(
     "centre",
     lambda X, weights: _whole(X, weights).centre,
@@ -253,7 +258,7 @@ centre = Coding(
         N_("points in the plane"): {"X": PLANE, "weights": PLANE_WEIGHTS},
         N_("weights that do not add up to 1"): {"X": X[5:], "weights": WEIGHTS[5:]},
     },
-    generate=in_any_unit(_weighted_rows, "X"),
+    generate=in_any_unit(sometimes_tiny(_weighted_rows, _two_long_rows), "X"),
     hints=[
         N_("Multiply each row by its weight, add the rows together, and divide by the sum of the weights."),
         N_("`weights @ X` does the first two steps at once."),

@@ -173,7 +173,7 @@ def _any_labels(rng: np.random.RandomState) -> np.ndarray:
 
 def _points_and_row(rng: np.random.RandomState) -> dict[str, Any]:
     labels = _labels(rng, rng.randint(3, 5))
-    row = int(rng.choice([rng.randint(len(labels)), len(labels) - 1], p=[0.8, 0.2]))
+    row = int(rng.choice([0, rng.randint(len(labels)), len(labels) - 1], p=[0.2, 0.6, 0.2]))
     return {"X": rng.uniform(0, 20, (len(labels), 2)).round(1), "labels": labels, "i": row}
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from dmlab import data
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction, close, same_partition
 from dmlab.locale import N_
@@ -335,6 +336,12 @@ def _same_clustering(given: list[Any], expected: list[Any]) -> bool:
     return same_groups and close(own_centres, [right_centres[label] for label in right_labels])
 
 
+def _one_cluster(rng: np.random.RandomState) -> dict[str, Any]:
+    """It starts at the mean, so that a loop whose labels start as zeros may stop at once."""
+    points = 3.0 * rng.randint(7, size=(3, rng.randint(1, 3)))
+    return {"X": points, "centres": points.mean(axis=0, keepdims=True)}
+
+
 kmeans = Coding(
     "kmeans",
     _run,
@@ -346,7 +353,7 @@ kmeans = Coding(
             "centres": np.array([[0.0], [4], [6], [8]]),  # needs 21 passes, to catch a loop that stops at ten
         },
     },
-    generate=in_any_unit(_a_fair_run, "X", "centres"),
+    generate=in_any_unit(sometimes_tiny(_a_fair_run, _one_cluster, share=0.1), "X", "centres"),
     same=_same_clustering,
     uses=[assign, update_centres],
     returns=("labels", "centres"),

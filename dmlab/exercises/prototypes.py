@@ -150,7 +150,7 @@ best_swap = Coding(
     generate=in_any_unit(_swap_at_an_end, lengths=("D",), huge=True),
     accepts=_as_good,
     uses=[medoid_cost],
-    draws=20,
+    draws=26,
     hints=[
         N_("Use two loops: one over the positions in `medoids`, and one over the rows that could take that place."),
         N_("Make each trial from a fresh copy: `trial = medoids.copy()`, then `trial[position] = row`."),
@@ -285,7 +285,7 @@ cluster_mode = Coding(
         N_("a mode that is none of the rows"): {"rows": np.array([list("baa"), list("aba"), list("aab")])},
         N_("a tie"): {"rows": np.array([["cash"], ["phone"]])},
     },
-    generate=lambda rng: {"rows": _words(rng, (rng.randint(3, 9), rng.randint(2, 4)))},
+    generate=lambda rng: {"rows": _words(rng, (rng.randint(1, 9), rng.randint(2, 4)))},
     draws=16,
     accepts=_any_mode,
     hints=[

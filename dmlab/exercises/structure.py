@@ -7,6 +7,7 @@ from scipy.sparse.csgraph import connected_components
 
 from dmlab import data
 from dmlab.data.hierarchies import orders
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding, Hand, Prediction
 from dmlab.locale import N_
@@ -154,20 +155,26 @@ def _with_a_start(rng: np.random.RandomState) -> dict[str, Any]:
             return {"X": case.pop("X"), "start": int(rng.choice(core)), **case}
 
 
+def _short_chain(rng: np.random.RandomState) -> dict[str, Any]:
+    """Each point reaches only the next ones along a line."""
+    n = rng.choice([2, 4])
+    return {"X": rng.randint(4, 8, (n, 1)).cumsum(axis=0), "start": rng.randint(n), "eps": 7.5, "min_samples": 2}
+
+
 grow_cluster = Coding(
     "grow_cluster",
     _reached,
     example={"X": X, "start": 4, "eps": 3, "min_samples": 3},
     edges={
         N_("a border point with a neighbour beyond it"): {
-            "X": np.array([[0], [1], [2], [3], [6], [9]]),
+            "X": np.array([[-5], [-4], [-3], [-2], [1], [4]]),
             "start": 0,
             "eps": 3,
             "min_samples": 4,
         },
         N_("a second cluster"): {"X": X, "start": 5, "eps": 2, "min_samples": 2},
     },
-    generate=in_any_unit(_with_a_start, "X", lengths=("eps",)),
+    generate=in_any_unit(sometimes_tiny(_with_a_start, _short_chain), "X", lengths=("eps",)),
     same=lambda given, expected: sorted(given) == sorted(expected),
     uses=[core_points],
     allowed=BUILDING_BLOCKS,

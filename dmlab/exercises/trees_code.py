@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dmlab import data
+from dmlab.exercises.sizes import sometimes_tiny
 from dmlab.exercises.units import in_any_unit
 from dmlab.kit import Coding
 from dmlab.locale import N_
@@ -71,6 +72,10 @@ def _categories(rng: np.random.RandomState) -> dict[str, Any]:
     return {"values": rng.choice(LETTERS[: rng.randint(2, 5)], n), "labels": rng.randint(rng.randint(2, 4), size=n)}
 
 
+def _one_class_or_four(rng: np.random.RandomState) -> dict[str, Any]:
+    return {"values": rng.permutation([0, 0, 1, 2]), "labels": np.arange(4) * rng.randint(2)}
+
+
 information_gain = Coding(
     "information_gain",
     trees.gain,
@@ -79,7 +84,7 @@ information_gain = Coding(
         N_("a column with one value"): {"values": np.array(list("aaa")), "labels": np.array(["yes", "no", "no"])},
         N_("values that are true or false"): {"values": np.arange(5) < 2, "labels": np.array(list("xxxyz"))},
     },
-    generate=_categories,
+    generate=sometimes_tiny(_categories, _one_class_or_four),
     uses=[entropy],
     finished=FINISHED,
     hints=[
@@ -87,6 +92,7 @@ information_gain = Coding(
         N_("For each `value in np.unique(values)`, the labels of the branch are `labels[values == value]`."),
         N_("`entropy` wants counts, not labels: give it `np.unique(branch, return_counts=True)[1]`."),
     ],
+    draws=12,
 )
 
 
@@ -199,6 +205,12 @@ def _table_and_column(rng: np.random.RandomState) -> dict[str, Any]:
             return {"X": X, "labels": labels, "j": j}
 
 
+def _one_row(rng: np.random.RandomState) -> dict[str, Any]:
+    """Its class is also a value, as in the column `wind`."""
+    X, j = rng.choice(["no", "yes"], (1, 3)), rng.randint(3)
+    return {"X": X, "labels": X[:, j].copy(), "j": j}
+
+
 stump = Coding(
     "stump",
     _stump,
@@ -210,7 +222,7 @@ stump = Coding(
             "j": 1,
         }
     },
-    generate=_table_and_column,
+    generate=sometimes_tiny(_table_and_column, _one_row),
     accepts=_any_stump,
     draws=16,
     hints=[
@@ -268,6 +280,11 @@ def _small_table(rng: np.random.RandomState) -> dict[str, Any]:
             return {"X": X, "labels": labels}
 
 
+def _one_telling_column(rng: np.random.RandomState) -> dict[str, Any]:
+    labels = rng.permutation(["no", "yes", "yes"])
+    return {"X": labels[:, None].copy(), "labels": labels}
+
+
 id3 = Coding(
     "id3",
     _nested,
@@ -280,12 +297,12 @@ id3 = Coding(
             "labels": np.array(list("zxyyyzxzzy")),
         },
     },
-    generate=_small_table,
+    generate=sometimes_tiny(_small_table, _one_telling_column),
     accepts=_any_id3,
     uses=[information_gain],
     finished=FINISHED,
     endless=N_("Does each call work on fewer rows, and stop when no column gains anything?"),
-    draws=5,
+    draws=7,
     hints=[
         N_("First compute the gain of each column `X[:, j]`. If the highest is below 1e-9, return the majority label."),
         N_("Otherwise take the best column `j`. The rows of the branch `value` are those where `X[:, j] == value`."),
