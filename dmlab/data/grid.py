@@ -10,6 +10,7 @@ from datetime import datetime, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import chardet
 from clevercsv import Detector
@@ -45,6 +46,20 @@ def read_grid(path: str | os.PathLike[str]) -> Grid:
     text = Text.of(content)
     delimiter = text.delimiter()
     return Grid(list(records(text.open(), delimiter)), text.encoding, delimiter)
+
+
+def percent_cells(path: str | os.PathLike[str]) -> set[tuple[int, int]] | None:
+    """The places in a workbook's grid that show 62% and hold 0.62. None for .xls and .ods, where it is unknown."""
+    import openpyxl
+
+    content = read_bytes(path)
+    try:
+        sheet = openpyxl.load_workbook(io.BytesIO(content), data_only=True)[next(iter(filled_sheets(content)))]
+    except (BadZipFile, KeyError, OSError, TypeError, ValueError):
+        return None
+    numbers = (cell for row in sheet.iter_rows() for cell in row if type(cell.value) in (int, float))
+    # A quoted or escaped sign is only displayed, and scales nothing.
+    return {(c.row - 1, c.column - 1) for c in numbers if "%" in re.sub(r'"[^"]*"|\\.', "", c.number_format)}
 
 
 def as_cell_text(text: str) -> str:

@@ -232,6 +232,7 @@ def test_two_markers_who_disagree(course):
     assert (given(course), given(course, "bob1900")) == ((None, None), (2, "Fine."))
     assert "3 essays have marks that were not merged" in merge(course, late, change)
     assert (given(course, "cyd2000"), given(course, "bob1900")) == ((1, None), (2, "Fine."))
+    assert "They are those of: ada1815; bob1900; cyd2000." in dmlab(course, "export", "own")
     # Each way to settle one: the page of disputes, Formgrader, and --overwrite.
     merge(course, saved(course, "Lecturer", data_of(course, "disputes"), Apples=(2, 1, 0)))
     mark(course, "bob1900", 1.5)
@@ -240,6 +241,7 @@ def test_two_markers_who_disagree(course):
     assert "not merged" not in merge(course, ana, bo, late, change)
     assert [given(course, student)[0] for student in ESSAYS] == [3, 1.5, 4, 0]
     assert not path_of(course, "disputes").exists()
+    assert "disputed" not in dmlab(course, "export", "own")
 
 
 def test_what_was_given_in_formgrader_meanwhile_is_kept(course):
@@ -277,6 +279,8 @@ def test_changed_points_or_rubric_wait_for_a_decision(course):
     assert "the points or the rubric have changed" in merge(course, second)
     merge(course, second, "--overwrite")
     assert (given(course), given(course, "bob1900")) == ((None, None), (3, None))
+    merge(course, first, "--overwrite")  # it was merged before the points changed
+    assert given(course) == (4.5, None)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from datetime import datetime
 from fractions import Fraction
 from itertools import combinations
 
+import openpyxl
 import pytest
 
 from dmlab import InputError
@@ -162,8 +163,8 @@ def test_the_history_sees_every_change_and_its_author(graded):
         ("mark --merge", [10, 8]),
         ("grade", [8, 2]),
         ("excuse", [2, "excused"]),
-        ("excuse", ["excused", 2]),
-        ("collect", [2, None]),
+        ("excuse --undo", ["excused", 2]),
+        ("collect --undo", [2, None]),
     ]
     said = dmlab(graded, "history", "own", "--student", "bo ra")
     assert "own  Bo Ra  mark --merge (A marker)\n    why: 4 → 2\n    mark: 10 → 8" in said
@@ -363,6 +364,33 @@ def test_a_doubtful_mark_is_no_mark(people, tmp_path, cell):
     assert read(people, tmp_path, f"id;mark\njm;{cell}\nbo;20\n", out_of=20)[0]["jm"] == "no mark"
 
 
+@pytest.mark.parametrize("title", ["Note /20", "Quiz %"])
+def test_a_workbooks_percentages_are_read_as_it_shows_them(people, tmp_path, title):
+    book = openpyxl.Workbook()
+    for row in ([], [None, "id", title], [None, "jm", 0.625], [None, "bo", 1], [None, "cy", 1.05], [None, "a1", 0.5]):
+        book.active.append(row)
+    for row in (3, 4, 5):
+        book.active.cell(row, 3).number_format = "0.0%"
+    book.save(tmp_path / "exam.xlsx")
+    shares = {p.id: r.share for p, r in MarkSheet(people, "exam", tmp_path / "exam.xlsx").read()[0].items()}
+    assert shares == {"jm": 0.625, "bo": 1, "cy": None, "a1": 0.025 if "20" in title else 0.005, "a2": None}
+
+
+def test_a_maximum_is_never_taken_against_the_sheets_own(people, tmp_path):
+    with pytest.raises(InputError, match="contradicts"):
+        read(people, tmp_path, "id,Note /40\njm,17\n", out_of=20)
+    scheme = Scheme()
+    scheme.set_sheets([], ["exam=first.csv"], ["exam=20"], [])
+    scheme.set_sheets([], ["exam=second.csv"], [], [])
+    assert scheme.sheets == {"exam": {"path": "second.csv"}}
+
+
+def test_addresses_given_for_namesakes_alone_tell_them_apart(people, tmp_path):
+    rows = ["name,e-mail,mark/20", "Ann Lee,a2@example.org,8", "Ann Lee,a1@example.org,9"]
+    rows += ["Bo Ra,,1", "Cy Zo,,2", "Jose Muller,,3"]
+    assert read(people, tmp_path, "\n".join(rows))[0] == {"a1": 9, "a2": 8, "bo": 1, "cy": 2, "jm": 3}
+
+
 def test_doubtful_rows_are_named(people, tmp_path):
     text = "name,id,mark/20\nNo Body,x,3\nAnn Lee,,9\nBo Ra,bo,1\nBo Ra,bo,2\nCy Zo,jm,5\n"
     found, said = read(people, tmp_path, text)
@@ -377,7 +405,7 @@ def test_doubtful_rows_are_named(people, tmp_path):
         ("id,mark\njm,12\nbo,3\n", "out of"),
         ("id,Q1/5,Q2/5\njm,1,2\nbo,3,4\n", "which column"),
         ("id,mark/20\njm,12,5\nbo,3\ncy,4\n", "decimal comma"),
-        ("id,mark %\njm,0.62\nbo,1\n", "above 1"),
+        ("id,mark %\njm,0.62\nbo,1.05\n", "fractions"),
         ("id,mark/20\nx,12\ny,3\n", "No column"),
     ],
 )

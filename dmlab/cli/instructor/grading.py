@@ -25,7 +25,7 @@ def collect(
     from dmlab.grading.lms.collect import collect
     from dmlab.grading.lms.journal import undo_collect
 
-    with this_course() as here:
+    with this_course(undo) as here:
         if undo == bool(download) or (undo and sheet):
             raise InputError(_("Give either a download to collect, or --undo alone."))
         if download is None:

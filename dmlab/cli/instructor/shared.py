@@ -18,16 +18,16 @@ Sheet = Annotated[Path | None, Option(help="The grade sheet that you downloaded 
 _MAY_MOVE_MARKERS_SCORES = ("collect", "export", "mark")
 
 
-def this_course() -> AbstractContextManager["Course"]:
+def this_course(undo: bool = False) -> AbstractContextManager["Course"]:
     """Whatever the command, nbgrader's gradebook shows the same marks as dmlab afterwards.
 
     The history puts each change down to the calling function, which has its command's name.
     """
-    return _opened_by(sys._getframe(1).f_code.co_name)
+    return _opened_by(sys._getframe(1).f_code.co_name, undo)
 
 
 @contextmanager
-def _opened_by(command: str) -> Iterator["Course"]:
+def _opened_by(command: str, undo: bool) -> Iterator["Course"]:
     from dmlab.grading.folder import Course
     from dmlab.grading.marks.agreement import in_agreement
     from dmlab.grading.marks.history import Author, user_name
@@ -35,5 +35,6 @@ def _opened_by(command: str) -> Iterator["Course"]:
 
     with Course.here().locked() as here:
         upgrade(here)
-        with in_agreement(here, Author(user_name(), command, gives_marks=command in _MAY_MOVE_MARKERS_SCORES)):
+        author = Author(user_name(), command + " --undo" * undo, gives_marks=command in _MAY_MOVE_MARKERS_SCORES)
+        with in_agreement(here, author):
             yield here

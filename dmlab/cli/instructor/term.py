@@ -66,7 +66,7 @@ def extend(
     """Give a student more time."""
     from dmlab.grading.term.exceptions import end_of, extend
 
-    with this_course() as here:
+    with this_course(undo) as here:
         if undo == (until is not None):
             raise InputError(_("Give either --until and a time, or --undo."))
         print(*extend(here, assignment, student, None if until is None else end_of(until), team), sep="\n")
@@ -77,7 +77,7 @@ def excuse(assignment: Assignment, student: Student, undo: Undo = False, team: T
     """Leave an assignment out of a student's total."""
     from dmlab.grading.term.exceptions import excuse
 
-    with this_course() as here:
+    with this_course(undo) as here:
         print(*excuse(here, assignment, student, not undo, team), sep="\n")
 
 

@@ -92,7 +92,11 @@ def _receive(essay: Essay, mark: Mark) -> bool:
 def _insist(essay: Essay, offered: list[Mark]) -> None:
     """Let these marks replace all others. Nothing makes a mark good for an essay that its marker has not read."""
     question, marking, ids = essay.question, essay.marking, {mark.id for mark in offered}
-    insisted = [mark for mark in essay.waiting if mark.id in ids and mark.writing == essay.writing.digest]
+    # A mark that was merged is open again once the essay's points have changed.
+    reopened = [marking.written] if marking.written and essay.score is None and not marking.waiting else []
+    insisted = [mark for mark in essay.waiting + reopened if mark.id in ids and mark.writing == essay.writing.digest]
+    marking.waiting += [mark.marker for mark in insisted if mark.marker not in marking.waiting]
+    marking.standing += [mark.marker for mark in insisted if mark.marker not in marking.standing]
     if insisted:
         marking.close([marker for marker in marking.standing if marking.latest[marker].id not in ids])
     for mark in insisted:

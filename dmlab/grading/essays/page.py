@@ -8,6 +8,7 @@ from typing import Any
 
 from markupsafe import Markup
 from nbformat import NotebookNode
+from sklearn.feature_extraction.text import strip_accents_unicode
 
 from dmlab.files import write_atomically
 from dmlab.grading.essays.marks import FORMAT, KIND
@@ -122,6 +123,7 @@ def _unlinked(html: Markup) -> Markup:
 def _unsigned(html: Markup, team: list[Essay]) -> Markup:
     """Without its authors' full names and ids. One that might be a word or a number of the answer must stay."""
     known = {name for e in team for name in (e.standing.name, e.standing.student, e.standing.record.typed_id or "")}
+    known |= set(map(strip_accents_unicode, known))
     names = sorted(filter(_SURELY_A_NAME.fullmatch, known), key=len, reverse=True)
     if not any(name.casefold() in html.casefold() for name in names):
         return html

@@ -1,13 +1,16 @@
 """What the markers have said of each essay. It is a table of the gradebook, so that it changes with the marks."""
 
 import json
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 
+from nbgrader.api import Grade
 from sqlalchemy import Column, MetaData, String, Table, Text, select
 
 from dmlab.grading.essays.marks import Mark
 from dmlab.grading.essays.rubric import Item
 from dmlab.grading.marks.ledger import Ledger
+from dmlab.locale import _
 
 MARKING = Table(
     "dmlab_marking",
@@ -68,3 +71,13 @@ def _decoded(text: str) -> Marking:
     saved["written"] = saved["written"] and Mark(**saved["written"])
     saved["items"] = [Item(**item) for item in saved["items"]]
     return Marking(**saved)
+
+
+def open_disputes(ledger: Ledger) -> Iterator[str]:
+    """For a command that gives out marks. A score that was changed in Formgrader since has settled its dispute."""
+    waiting = {place: marking for place, marking in load_markings(ledger).items() if marking.waiting}
+    scores = ledger.cells(Grade, Grade.manual_score) if waiting else ()
+    changed = (((student, ledger.keys[cell]), score) for student, cell, score in scores)
+    if students := sorted({at[0] for at, score in changed if at in waiting and score in (None, waiting[at].score)}):
+        text = _("{name} has disputed essays, which `dmlab course mark {name}` lists. They are those of: {students}.")
+        yield text.format(name=ledger.name, students="; ".join(students))

@@ -12,6 +12,7 @@ from nbgrader.api import Student
 from dmlab.data.grid import as_cell_text
 from dmlab.errors import InputError
 from dmlab.files import write_atomically
+from dmlab.grading.essays.store import open_disputes
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.listings import check_title, identify, split_groups, take_listings
 from dmlab.grading.lms.people import People
@@ -66,12 +67,15 @@ def export(
         output = upload_path(assignment, sheet, output)
         found, lines = _fill(course, assignment, sheet, column)
         write_atomically(output, sheet.content())
+        if (record := Path("exports", f"{assignment}-marks.csv")).exists() and record != output:
+            write_atomically(record, _plain_csv(course, found))  # or it would contradict what is uploaded
     else:
         found, lines, output = results(course, assignment), [], output or Path("exports", f"{assignment}-marks.csv")
         write_atomically(output, _plain_csv(course, found))
     standings = found.standings.values()
     lines += [f"{s.student}: {remark}" for s in standings for remark in s.record.remarks if remark.flag]
     lines += changed_checks(assignment, found.masters, [standing.record for standing in standings])
+    lines += open_disputes(Ledger(course.gradebook, assignment))
     counts = Counter(standing.state for standing in standings)
     lines.append(_("Wrote {path}.").format(path=output))
     usual = (state for state in STATE_NAMES if counts[state] or state not in (WITHHELD, EXCUSED))

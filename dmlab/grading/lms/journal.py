@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from nbgrader.api import SubmittedAssignment
 from nbgrader.utils import rmtree
 
 from dmlab.errors import InputError
@@ -75,6 +76,8 @@ class Journal:
             if given["files"] == record.hand_in.files and all(cell in self.ledger.keys for cell in cells):
                 self.ledger.put_marks(student, given["marks"])
                 record.fingerprints = given["seen"]
+                for row in self.ledger.submissions(student):  # the points' own time, for their penalty
+                    self.ledger.update(SubmittedAssignment, row.id, timestamp=record.hand_in.time)
 
     def undo(self) -> str:
         """Gives the name of the download. If it is interrupted, the next undo finishes it."""

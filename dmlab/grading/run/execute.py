@@ -231,7 +231,12 @@ def _outline(notebook: NotebookNode, master: Master) -> bytes:
     facts = {"chapter": master.opens, "language": notebook.metadata.dmlab.language}
     marks = (cell.metadata.nbgrader for cell in notebook.cells if role(cell) == "check")
     cells = [
-        {"metadata": {"nbgrader": {key: found[key] for key in ("grade_id", "grade", "points")}}} for found in marks
+        {
+            "cell_type": "code",
+            "source": "",
+            "metadata": {"nbgrader": {key: found[key] for key in ("grade_id", "grade", "points")}},
+        }
+        for found in marks
     ]
     return json.dumps(
         {"metadata": {"dmlab": facts | {"recording": recording_of(master.released)}}, "cells": cells}

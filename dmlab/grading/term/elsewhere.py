@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from unicodedata import normalize
 
-from dmlab.data.grid import read_grid
+from dmlab.data.grid import percent_cells, read_grid
 from dmlab.data.reader.columns import is_gap, tidy
 from dmlab.errors import InputError
 from dmlab.grading.lms.people import People, Person, spelling
@@ -52,7 +52,12 @@ class MarkSheet:
         self, people: People, name: str, path: Path, column: str | None = None, out_of: float | None = None
     ) -> None:
         self.people, self.name, self.path, self.matching = people, name, path, cache(people.matching)
-        rows = ([tidy(normalize("NFKC", cell)) for cell in row] for row in read_grid(path).rows)
+        grid = read_grid(path)
+        percentages = percent_cells(path) if grid.is_workbook else set()
+        self.may_hide_percentages = percentages is None
+        for i, j in percentages or ():
+            grid.rows[i][j] = f"{100 * float(grid.rows[i][j]):.12g}%"
+        rows = ([tidy(normalize("NFKC", cell)) for cell in row] for row in grid.rows)
         written = {number: row for number, row in enumerate(rows, 1) if any(row)}
         self.lengths = {number: len(row) for number, row in written.items()}
         self.width = max(self.lengths.values(), default=0)
@@ -60,7 +65,7 @@ class MarkSheet:
         self.keys = self._keys()
         self.header = self._take_header()
         self.column = self._mark_column(column)
-        self.out_of = out_of or self._maximum()
+        self.out_of = self._maximum(out_of)
         self._refuse_fractions()
 
     def _named(self, row: list[str], key: Key) -> list[Person]:
@@ -78,7 +83,9 @@ class MarkSheet:
                 # First names alone may match a few ids, so of keys that share a column only the best is kept.
                 chosen: list[Key] = []
                 for key in sorted(hits, key=lambda key: (-hits[key], len(key))):
-                    if 2 * hits[key] >= best and not any(set(key) & set(other) for other in chosen):
+                    # Addresses may be filled in for namesakes alone.
+                    is_telling = 2 * hits[key] >= best or (hits[key] and all("@" in cells[i][-1] for i in key))
+                    if is_telling and not any(set(key) & set(other) for other in chosen):
                         chosen.append(key)
                 return chosen
         problem = _("No column of {path} names this course's students. It needs their ids, e-mail addresses or names.")
@@ -130,17 +137,24 @@ class MarkSheet:
         words = sum(not is_gap(row[column]) and not _as_state(row[column]) for row in self.rows.values())
         return bool(numbers) and 2 * len(numbers) >= words and median(numbers) <= _LARGEST_MARK
 
-    def _maximum(self) -> float:
-        if (found := _MAXIMUM.search(folded(self.header[self.column]))) and (found[2] or _float(found[1])):
-            return 100 if found[2] else _float(found[1])
+    def _maximum(self, given: float | None) -> float:
+        title = self.header[self.column]
+        found = _MAXIMUM.search(folded(title))
+        stated = found and (100 if found[2] else _float(found[1]))
+        if given and stated and given not in (stated, 1):  # 1 says that the cells hold fractions
+            problem = _("The column {title!r} of {path} contradicts --out-of {name}={given}. Correct one of the two.")
+            raise InputError(problem.format(title=title, path=self.path, name=self.name, given=figure(given)))
+        marks = [mark for row in self.rows.values() if (mark := _as_mark(row[self.column]))]
+        if maximum := given or stated or (100 if marks and all(mark["percent"] for mark in marks) else None):
+            return maximum
         problem = _("Say what the marks in {path} are out of, as in --out-of {name}=20.")
         raise InputError(problem.format(path=self.path, name=self.name))
 
     def _refuse_fractions(self) -> None:
-        """A workbook holds 0.6 where it shows 60%."""
+        """A spreadsheet may write 0.6 where it shows 60%. A bonus takes that a little over 1."""
         numbers = self._numbers(self.column)
-        if self.out_of >= 10 and any(0 < number < 1 for number in numbers) and max(numbers) <= 1:
-            problem = _("No mark in {path} is above 1, out of {maximum}. For percentages, give --out-of {name}=1.")
+        if self.out_of >= 10 and any(0 < number < 1 for number in numbers) and max(numbers) <= 1.5:
+            problem = _("The marks in {path} look like fractions, out of {maximum}. If so, give --out-of {name}=1.")
             raise InputError(problem.format(path=self.path, maximum=figure(self.out_of), name=self.name))
 
     def _result(self, number: int, cell: str) -> Result:
@@ -154,6 +168,9 @@ class MarkSheet:
         if not (mark := _as_mark(cell)):
             return Result(MISSING, reason=_("Row {row} of {path} has {text!r}, which is not a mark.").format(**place))
         maximum = 100 if mark["percent"] else _float(mark["maximum"]) if mark["maximum"] else self.out_of
+        if self.may_hide_percentages and not mark["percent"] and 0 < _float(mark["points"]) <= 1 < maximum:
+            text = _("Row {row} of {path} has {text!r}, which may be a percentage. Save the sheet as .xlsx or CSV.")
+            return Result(MISSING, reason=text.format(**place))
         is_grouped = maximum >= _LARGEST_MARK and re.search(r"[.,]\d{3}$", mark["points"])  # 1,250 may be thousands
         if maximum and 0 <= (points := _float(mark["points"])) <= maximum and not is_grouped:
             return Result(MARKED, points / maximum)
@@ -177,7 +194,7 @@ class MarkSheet:
             elif candidates := agreed or [person for people in named for person in people]:
                 text = _("Row {row} of {path}, {text!r}, could be several students. Write one of these: {candidates}.")
                 reason = text.format(candidates=self.people.choices(candidates), **place)
-                doubts |= dict.fromkeys(candidates, Result(IN_DOUBT, reason=reason))
+                doubts = dict.fromkeys(candidates, Result(IN_DOUBT, reason=reason)) | doubts
             elif row[self.column]:
                 lines.append(_("Row {row} of {path}, {text!r}, is no known student, and is left out.").format(**place))
         return dict(self._settled(found)) | doubts, lines

@@ -41,7 +41,9 @@ class Scheme:
                 problem = _("{name} is already a column of the total. Give these marks another name.")
                 raise InputError(problem.format(name=name))
             if path:
-                self.sheets[name] = self.sheets.get(name, {}) | {"path": path}
+                # Another file may have another column and maximum.
+                known = self.sheets.get(name, {})
+                self.sheets[name] = known if known.get("path") == path else {"path": path}
             else:
                 for settings in (self.sheets, self.weights, self.percents):
                     settings.pop(name, None)

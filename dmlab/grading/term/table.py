@@ -10,6 +10,7 @@ from operator import attrgetter
 from nbgrader.api import Assignment
 
 from dmlab.errors import InputError
+from dmlab.grading.essays.store import open_disputes
 from dmlab.grading.folder import Course
 from dmlab.grading.lms.people import People, Person, spelling
 from dmlab.grading.lms.terms import share_terms
@@ -109,6 +110,7 @@ def _add_assignment(
     except InputError as problem:  # the source was edited, which must not hide the other assignments
         masters, stale, reason = [], set(records), str(problem)
     found = term.assignments[name] = Results(name, masters, ledger.maxima, reckon(course, ledger))
+    term.notes += open_disputes(ledger)
     now = in_utc(datetime.now())
     if ledger.due and ledger.due > now:
         text = _("{name} is not due until {time}, yet it counts. --weight {name}=0 leaves it out.")
