@@ -8,6 +8,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect
 
+from dmlab.course.update import update_work
 from dmlab.course.wheel import JUPYTER_FILES
 from tests.support import DMLAB, TOKEN, accessibility_faults, answered, cell, jupyter, open_notebook, run_all, student
 
@@ -27,7 +28,7 @@ def short_chapter(folder, language="en", own=()):
     explorer = next(index for index, found in enumerate(cells) if found.source == "show.Steps()")
     cells[explorer:explorer] = map(new_code_cell, own)
     notebook.cells = [*cells, cell(notebook, "describe_penguins"), new_code_cell("chapter.summary()")]
-    folder.mkdir(exist_ok=True)
+    list(update_work(folder, language))  # or `start` would put back the cells that are left out
     nbformat.write(notebook, folder / FILE)
     return folder / FILE
 
@@ -74,6 +75,15 @@ def test_a_chapter_comes_back_where_it_was_left(browser, tmp_path):
         code(page, "show.Steps()").locator(".cm-content").click()
         save(page)
         expect(page.locator("#dmlab-progress [aria-current]")).to_contain_text("5 of 5 points")
+        expect(page.get_by_role("menuitem", name="Nbgrader")).to_have_count(0)
+
+        (tmp_path / "dmlab-work" / "02_distances.ipynb").unlink()
+        save(page)
+        expect(page.locator("#dmlab-progress")).not_to_contain_text("Distances")
+        page.get_by_role("link", name="chapter 2").first.click()
+        expect(page.get_by_text("That chapter is not in your folder")).to_be_visible()
+        page.set_viewport_size({"width": 390, "height": 800})
+        expect(page.locator("#dmlab-progress")).to_be_hidden()
 
     with jupyter([*DMLAB, "start"], tmp_path) as address, browser.new_page() as page:
         arrive(page, address)

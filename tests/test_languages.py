@@ -137,3 +137,11 @@ def test_every_form_of_a_plural_is_checked(tmp_path, language, forms, fault):
     catalogue = Catalogue(tmp_path / "a.po", language, (message,))
     catalogue.update({message: forms})
     assert [fault in found for found in catalogue.faults()] == ([True] if fault else [])
+
+
+def test_a_word_answered_in_french_is_not_taken_for_an_error_of_reasoning():
+    exercises = dmlab.Chapter("06_trees").exercises
+    days = "saturday = 'Non'\nplaying_days = 24\nsunday = "
+    assert [exercises["new_day"].try_answer(days + word).status for word in ("'oui'", "'non'")] == ["right", "wrong"]
+    dmlab.set_language("fr")
+    assert "traduit" in str(exercises["new_day"].try_answer(days + "'vrai'"))

@@ -30,6 +30,7 @@ def words() -> dict[str, Any]:
         "waking": _("Your cells are running again. If one never ends, skip it and the others will follow."),
         "skip": _("Skip this cell"),
         "failed": _("Your notebook is running again, but a cell stopped with an error or was skipped."),
+        "missing": _("That chapter is not in your folder. It may come with a later handout."),
         "show": _("Show me that cell"),
     }
 

@@ -16,7 +16,7 @@ from dmlab.course.wheel import JUPYTER_FILES
 from dmlab.files import write_atomically
 from dmlab.kit.display.text import text_table
 from dmlab.locale import SOURCE_LANGUAGE, _, set_language
-from dmlab.paths import handout_facts
+from dmlab.paths import student_notebooks
 from dmlab.subject import subject
 
 
@@ -27,7 +27,7 @@ def _language_of(chapters: list[Progress]) -> str | None:
 
 def start(folder: Path, language: str | None = None, browser: bool = True, port: int | None = None) -> None:
     spoken_so_far, before = _language_of(progress_in(folder)), set(folder.glob("*.ipynb"))
-    language = language or spoken_so_far or handout_facts().get("language", SOURCE_LANGUAGE)
+    language = language or spoken_so_far or _language_of(progress_in(student_notebooks())) or SOURCE_LANGUAGE
     set_language(language)
     updates = list(update_work(folder, language))
     copied = set(folder.glob("*.ipynb")) - before
@@ -70,9 +70,13 @@ def start(folder: Path, language: str | None = None, browser: bool = True, port:
 def _set_up_jupyter(language: str, settings: Path) -> None:
     """For this run alone: the user's own Jupyter settings are not touched, and a language chosen there wins."""
     packs = sorted(pack.name for pack in entry_points(group="jupyterlab.languagepack"))
+    defaults: dict[str, object] = {"@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True}}
     if locale := next((name for name in packs if name.partition("_")[0] == language), None):
-        defaults = {"@jupyterlab/translation-extension:plugin": {"locale": locale}}
-        write_atomically(settings / "labconfig" / "default_setting_overrides.json", json.dumps(defaults))
+        defaults["@jupyterlab/translation-extension:plugin"] = {"locale": locale}
+    write_atomically(settings / "labconfig" / "default_setting_overrides.json", json.dumps(defaults))
+    # nbgrader's menu and its Validate button are in English only, and look like the way to hand in.
+    hidden = {"disabledExtensions": {"@jupyter/nbgrader": True}}
+    write_atomically(settings / "labconfig" / "page_config.json", json.dumps(hidden))
     # An editable install keeps the copy of the extension that it was installed with, so the package's own comes first.
     for name, folders in {"JUPYTER_PATH": [JUPYTER_FILES], "JUPYTER_CONFIG_PATH": [JUPYTER_FILES, settings]}.items():
         os.environ[name] = os.pathsep.join(filter(None, [*map(str, folders), os.environ.get(name)]))

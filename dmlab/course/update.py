@@ -152,7 +152,9 @@ def _changes(merged: Merged, own: NotebookNode, master: Master) -> Iterator[str]
     marked = {grade_id(cell): cell for cell in master.cells if role(cell) in ("answer", "essay", "check")}
     if sections := list(dict.fromkeys(filter(None, (_section(master, place) for place in merged.brought)))):
         more = ", …" * (len(sections) > 8)
-        yield _("Changed: {sections}.").format(sections=", ".join(f"“{title}”" for title in sections[:8]) + more)
+        yield _("Changed: {sections}.").format(
+            sections=", ".join(_("“{title}”").format(title=title) for title in sections[:8]) + more
+        )
     if new := [name for name, cell in marked.items() if name not in before and role(cell) != "check" and before]:
         yield _("New, to answer: {names}.").format(names=listed(new))
     if changed := changed_exercises(recording_of(own), recording_of(master.released)):

@@ -57,7 +57,8 @@ def check_notebook(path: Path) -> bool:
             verdicts = [output.metadata.dmlab for output in cell.outputs if "dmlab" in output.get("metadata", ())]
             is_right = score == points and all(verdict.status == "right" for verdict in verdicts)  # even for 0 points
             title = f"{'✓' if is_right else '✗'} {grade_id(cell).removesuffix(CHECK_SUFFIX)}"
-            messages = [verdict.message for verdict in verdicts]
+            # The advice to run a cell is for the notebook.
+            messages = [v.message.partition("\n")[0] if v.status == "not_attempted" else v.message for v in verdicts]
             print(title if is_right else "\n" + "\n".join(messages or [title, *errors]) + "\n")
         elif role(cell) == "essay" and not is_own(cell):
             print("• " + _("The written answer {cell} is still empty.").format(cell=grade_id(cell)))

@@ -238,7 +238,10 @@ class Threshold(Explorer):
             "temperature": _("temperature, all days"),
             "flipper_length_mm": _("flipper length, penguins"),
         }
-        return {"column": choice(_("column"), options, "humidity", 340), "candidate": slider(_("candidate"), 1, 2, 1)}
+        return {
+            "column": choice(_("column"), options, "humidity", 340),
+            "candidate": slider(_("candidate number"), 1, 2, 1),
+        }
 
     def last_step(self, **values: Any) -> int:
         return len(_numeric_column(values["column"])[2].thresholds)

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict
 
 from nbgrader import api
@@ -27,7 +27,7 @@ def in_agreement(course: Course, author: Author) -> Iterator[None]:
     _reckon_changed(course, digests)
     course.reckoned.clear()
     course.author = author
-    course.save(_STATE, {"digests": digests, "running": asdict(author)})
+    _note(course, digests=digests, running=asdict(author))
     problem = None
     try:
         yield
@@ -35,9 +35,14 @@ def in_agreement(course: Course, author: Author) -> Iterator[None]:
         course.gradebook.db.rollback()
         problem = error
     _reckon_changed(course, digests)
-    course.save(_STATE, {"digests": digests})
+    _note(course, digests=digests)
     if problem:
         raise problem
+
+
+def _note(course: Course, **state: object) -> None:
+    with suppress(OSError):  # it only saves time, and a full disk should be reported by what the command writes
+        course.save(_STATE, state)
 
 
 def _reckon_changed(course: Course, digests: dict[str, str]) -> None:

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from dmlab.kit.checks import following
-from dmlab.kit.checks.written import agrees, read, standard
+from dmlab.kit.checks.written import agrees, leaves, read, standard
 from dmlab.kit.diagnosis import slips
 from dmlab.kit.diagnosis.known import Diagnosis, Mistake
 from dmlab.kit.problems.problem import Rule, Step
-from dmlab.locale import _, ngettext
+from dmlab.locale import SOURCE_LANGUAGE, _, language, ngettext
 
 Values = Mapping[str, Any]
 
@@ -157,6 +157,9 @@ class _Marking:
             self.findings[source].is_attempt for source in self._sources(name) if source in self.findings
         )
         remark = (slip.text if slip else slips.locate(value, targets[0], tolerance)).replace(slips.NAME, label)
+        words = (word for word in leaves(value) if isinstance(word, str) and len(word) > 1 and word.isalpha())
+        if language() != SOURCE_LANGUAGE and set(words) - set(leaves(self.right[name])):
+            remark += " " + _("But first, if you translated a word, write it as it stands in the data.")
         diagnosis = Diagnosis("observation", remark) if slip else None
         return Finding("wrong", value, value, remark, diagnosis, is_attempt)
 

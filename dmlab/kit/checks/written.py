@@ -9,7 +9,9 @@ import numpy as np
 
 from dmlab.kit.checks.values import Opaque
 from dmlab.kit.problems.problem import HALF_A_HUNDREDTH
+from dmlab.locale import N_, TRANSLATIONS, messages
 
+YES_OR_NO = N_("yes"), N_("no")
 LONGEST_TEXT = 1000
 MOST_SPARE_ITEMS = 100  # a list that is too long by more than this is not read to its end
 
@@ -95,6 +97,9 @@ def _text(given: Any, expected: str | bool) -> str | bool | None:
     text = str(given).strip()
     if isinstance(expected, bool):
         return {"true": True, "false": False}.get(text.casefold())
+    if expected in YES_OR_NO and text.casefold() not in YES_OR_NO:  # in any language, whichever the grader speaks
+        meanings = {messages(code).get(word): word for code in TRANSLATIONS for word in YES_OR_NO}
+        text = meanings.get(text.casefold(), text)
     if text.casefold() == expected.casefold():
         return expected
     return text.upper() if expected.isupper() else text.lower() if expected.islower() else text

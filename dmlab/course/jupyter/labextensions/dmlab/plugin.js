@@ -7,6 +7,7 @@ import { Sitting } from "./sitting.js";
 
 // In a course's folder, these hold students' code, of which an instructor must run only the cells that they choose.
 const HANDED_IN = /(^|\/)(submitted|autograded)\//;
+const CHAPTER = /\/(\d\d_\w+\.ipynb)$/;
 
 export const plugin = (lab) => ({
   id: "dmlab:plugin",
@@ -26,6 +27,16 @@ export const plugin = (lab) => ({
 
     const progress = new Progress(lab, app, ask);
 
+    // A handout may hold only some of the chapters that a lesson links to.
+    function stopAtMissingChapter(event, words) {
+      const link = event.target.closest("a[href]");
+      const [, file] = (link?.origin === location.origin && CHAPTER.exec(link.pathname)) || [];
+      if (!file || !progress.files || progress.files.includes(file)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      lab.Notification.info(words.missing, { autoClose: 8000 });
+    }
+
     async function adopt(panel) {
       if (HANDED_IN.test(panel.context.path)) return;
       // Asked first, because opening the notebook is about to start a kernel.
@@ -37,7 +48,9 @@ export const plugin = (lab) => ({
       const sitting = new Sitting(lab, panel, hadKernel);
       keepPlace(panel);
       progress.follow(panel, language, notebooks);
-      addBanner(lab, panel, sitting, await ask("words", { language }));
+      const words = await ask("words", { language });
+      addBanner(lab, panel, sitting, words);
+      panel.node.addEventListener("click", (event) => stopAtMissingChapter(event, words), { capture: true });
     }
 
     notebooks.forEach(adopt);

@@ -20,6 +20,7 @@ export class Progress {
     const folder = PathExt.dirname(path);
     const { title, note, chapters, isWanted } = await this.ask("progress", { folder, language });
     if (shown !== this.shown) return;
+    this.files = chapters.map((chapter) => chapter.file);
     const rows = chapters.map((chapter) => this.row(chapter, PathExt.join(folder, chapter.file), path));
     const focused = [...this.widget.node.querySelectorAll("button")].indexOf(document.activeElement);
     this.widget.node.replaceChildren(element("h2", {}, title), element("ul", {}, ...rows), element("p", {}, note));
@@ -29,8 +30,10 @@ export class Progress {
     this.app.shell.add(this.widget, "left", { rank: 50 });
     await this.app.restored;
     if (!isWanted) return;
-    if (window.innerWidth > 900) this.app.shell.activateById(this.widget.id);
-    else this.app.shell.collapseLeft?.(); // a side panel would leave the notebook no room
+    const narrow = matchMedia("(max-width: 900px)"); // a side panel would leave the notebook no room
+    narrow.addEventListener("change", () => narrow.matches && this.app.shell.collapseLeft?.());
+    if (narrow.matches) this.app.shell.collapseLeft?.();
+    else this.app.shell.activateById(this.widget.id);
   }
 
   row({ title, state, share }, path, openPath) {

@@ -15,7 +15,7 @@
       shared = scope;
     },
     async get() {
-      const names = ["notebook", "cells", "coreutils", "services"].map((name) => `@jupyterlab/${name}`);
+      const names = ["apputils", "notebook", "cells", "coreutils", "services"].map((name) => `@jupyterlab/${name}`);
       const lab = Object.assign({}, ...(await Promise.all([...names, "@lumino/widgets"].map(borrow))));
       const { plugin } = await import(new URL("plugin.js", here));
       return () => plugin(lab);
