@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from collections import defaultdict
 
@@ -12,10 +13,10 @@ from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from dmlab.course.progress import left_off, progress_in
-from dmlab.course.update import update_work
 from dmlab.grading.release.stubs import student_notebook
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Cell, is_untouched
+from dmlab.paths import student_notebooks
 from tests.support import CHAPTERS, answered, cell, solution, student
 
 KMEANS = "04_kmeans"
@@ -120,7 +121,9 @@ def test_a_comment_or_a_later_use_of_a_variable_is_no_change(sit):
 
 def test_progress_names_the_last_chapter_and_passes_over_other_files(sit, tmp_path):
     InteractiveShell.clear_instance()
-    assert not list(update_work(tmp_path, "fr"))
+    for path in student_notebooks("fr").glob("*.ipynb"):
+        if not (tmp_path / path.name).exists():
+            shutil.copy(path, tmp_path)
     others = {"cut": '{"cells": [', "list": "[]", "plain": nbformat.writes(nbformat.v4.new_notebook()), "empty": ""}
     for name, text in others.items():
         (tmp_path / f"00_{name}.ipynb").write_text(text)

@@ -10,6 +10,8 @@ from nbformat import NotebookNode, from_dict
 from dmlab.grading.repair.cells import edition_of, fingerprint, grade_id, recording_of, role
 from dmlab.grading.repair.master import Master
 from dmlab.grading.repair.matching import Cell, match, work_from_json
+from dmlab.kit.checks.calls import CHECK_SUFFIX
+from dmlab.kit.checks.recording import changed_exercises
 
 
 @dataclass
@@ -17,6 +19,7 @@ class Merged:
     notebook: NotebookNode
     brought: list[int] = field(default_factory=list)  # the places in the new edition of the cells that are new to them
     doubled: int = 0  # the course's cells that both the student and the instructor had changed
+    rechecked: list[str] = field(default_factory=list)  # the instructor's exercises whose checks have changed
     orphans: list[str] = field(default_factory=list)  # answers whose exercise is gone
 
 
@@ -36,6 +39,7 @@ class _Merger:
         self.as_given = {c for c in work.cells if master.has_given(c.label, c.source) and not c.attachments}
         self.holders = self._holders(match(work, master))
         self.result = Merged(from_dict({**master.released, "cells": [], "nbformat_minor": 5}))
+        self.result.rechecked = changed_exercises(recording_of(own), recording_of(master.released))
 
     def _holders(self, places: dict[Cell, int]) -> dict[int, Cell]:
         """For each of the new edition's cells, the one of the student's that stands for it. Copies are their own."""
@@ -74,8 +78,10 @@ class _Merger:
             return [from_dict(new)]
         if is_same or is_answer or (was_received and cell.label == label):
             theirs = self.saved[cell]
-            identity = {"id": new.id} if "id" in new else {}
-            return [from_dict({**theirs, **identity, "metadata": {**theirs.get("metadata", {}), **new.metadata}})]
+            renewed: dict[str, object] = {"id": new.id} if "id" in new else {}
+            if label.removesuffix(CHECK_SUFFIX) in self.result.rechecked and role(new) == "check":
+                renewed["outputs"] = []  # its verdict was on another question
+            return [from_dict({**theirs, **renewed, "metadata": {**theirs.get("metadata", {}), **new.metadata}})]
         self.result.doubled += 1
         return [from_dict(new), _unlabelled(self.saved[cell])]
 

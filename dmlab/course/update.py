@@ -23,7 +23,6 @@ from dmlab.grading.repair.matching import read_work
 from dmlab.grading.repair.recognise import likeness
 from dmlab.grading.repair.remarks import Unreadable
 from dmlab.kit.checks.calls import CHECK_SUFFIX
-from dmlab.kit.checks.recording import changed_exercises
 from dmlab.locale import LANGUAGES, _, ngettext
 from dmlab.paths import handout_facts, student_notebooks
 
@@ -108,6 +107,8 @@ def _update_notebook(folder: Path, name: str, known: dict[str, Any]) -> Iterator
         problem = _("{file} is damaged, or is not the course's, so it is left as it is. Rename it to get a new copy.")
         yield problem.format(file=name)
         return
+    if not handout_facts() and _is_a_teachers(own, master):
+        return
     merged = merge(own, master, last.get("cells", ()))
     if _content(merged.notebook) != _content(own):
         copy = _free_name(folder / COPIES / f"{path.stem}-{datetime.now():%Y-%m-%d}.ipynb")
@@ -120,6 +121,12 @@ def _update_notebook(folder: Path, name: str, known: dict[str, Any]) -> Iterator
         yield heading.format(file=name, copy=copy.relative_to(folder))
         yield from (f"  • {line}" for line in _changes(merged, own, master))
     known[name] = _facts_of(given)
+
+
+def _is_a_teachers(own: NotebookNode, master: Master) -> bool:
+    """A course's own edition of a chapter, which dmlab's must not undo. Version 0.1.0 did not say so in it."""
+    added = {grade_id(cell) for cell in own.cells if role(cell)} - set(map(grade_id, master.cells))
+    return bool(added or own.metadata.get("dmlab", {}).get("from_course"))
 
 
 def _content(notebook: NotebookNode) -> object:
@@ -157,7 +164,7 @@ def _changes(merged: Merged, own: NotebookNode, master: Master) -> Iterator[str]
         )
     if new := [name for name, cell in marked.items() if name not in before and role(cell) != "check" and before]:
         yield _("New, to answer: {names}.").format(names=listed(new))
-    if changed := changed_exercises(recording_of(own), recording_of(master.released)):
+    if changed := merged.rechecked:
         yield _("These checks have changed, so read their exercises and run them again: {names}.").format(
             names=listed(changed)
         )

@@ -25,3 +25,7 @@ def test_a_shared_or_borrowed_id_is_flagged(tmp_path):
 
 def test_card_numbers_that_the_lms_does_not_know_are_not_flagged(tmp_path):
     assert flags(tmp_path, {"Ada": "2201", "Bob": "2202", "Cy": "eve1"}) == {"Cy": "The id eve1 is not this student's."}
+
+
+def test_the_id_of_the_published_solutions_is_always_flagged(tmp_path):
+    assert flags(tmp_path, {"Ada": "2201", "Bob": "Teacher"}) == {"Bob": "The id teacher is not this student's."}

@@ -421,7 +421,7 @@ def test_an_unclear_sheet_is_refused(people, tmp_path, text, problem):
         ([None, 0.3, 0.8, None, 0.8], ""),  # they have caught up
         ([0.8, 0.8, 0.8, 0.8, None], "Nothing was handed in for e."),
         ([0.8, 0.8, None, None, 0.8], "Nothing was handed in for c, d."),
-        ([0.4, 0.4, 0.4, 0.4, 0.4], "Recent work earns 40% of the points."),
+        ([0.4, 0.4, 0.4, 0.4, 0.4], "Recent assignments earn 40% of their points, on average."),
         ([0.9, 0.9, 0.6, 0.6, 0.6], "Against the class, recent work is 30 points out of 100 below their earlier work."),
     ],
 )

@@ -76,7 +76,7 @@ def test_the_reports_are_accessible_and_name_a_repeated_mistake(tmp_path, browse
     text = looks_right(browser, course / "exports" / "term-report.html")
     behind, mistakes = text.split("the most urgent first.")[1].split("Made again")
     assert "<b>Al</b> Gone\nNothing was handed in for next, own." in behind
-    assert "bo\nRecent work earns 0% of the points." in behind
+    assert "bo\nRecent assignments earn 0% of their points, on average." in behind
     assert "ann" not in behind
     assert "next · double not doubled\nown · double not doubled\n1 student\nbo" in mistakes
 

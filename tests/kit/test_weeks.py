@@ -21,7 +21,7 @@ from dmlab.course.update import update_work
 from dmlab.errors import InputError
 from dmlab.grading.repair.cells import fingerprints, grade_id, read_notebook, role
 from dmlab.grading.repair.master import Master
-from tests.kit.support import dmlab, exported, generate, scores, submit
+from tests.kit.support import autograded, dmlab, exported, generate, scores, submit
 from tests.support import CHAPTERS, ROOT, answered, cell, one_by_default, solution, student
 from tests.test_released import unpacked
 
@@ -159,6 +159,14 @@ def test_what_is_not_the_courses_notebook_is_left_alone(tmp_path, content):
     assert sorted(path.stem for path in tmp_path.glob("*.ipynb")) == CHAPTERS
 
 
+def test_a_teachers_edition_is_not_undone_from_a_clone(course, tmp_path):
+    edit(course / "source" / NAME / f"{NAME}.ipynb", "Last month, seven", "Last week, seven")
+    given = (unzipped(course, tmp_path) / "notebooks" / f"{NAME}.ipynb").read_bytes()
+    (tmp_path / f"{NAME}.ipynb").write_bytes(given)
+    assert not list(update_work(tmp_path))
+    assert (tmp_path / f"{NAME}.ipynb").read_bytes() == given
+
+
 def worked_on(notebook, rng):
     """As a careless student would, writing texts that are found nowhere else."""
     notebook, texts = deepcopy(notebook), []
@@ -284,6 +292,9 @@ def test_an_answer_is_marked_as_the_students_edition_asked_it(tmp_path, monkeypa
     dmlab(course, "release", "sums")
     started(unzipped(course, tmp_path / "1"), work := tmp_path / "work", monkeypatch)
     edit(work / "sums.ipynb", "total = ...", "total = 4")
+    mine = read_notebook(work / "sums.ipynb")
+    mine.cells[-1].outputs = [new_output("stream", text="Right")]
+    nbformat.write(mine, work / "sums.ipynb")
     submit(course, "early", (work / "sums.ipynb").read_bytes(), "sums")
 
     (source / "exercises.py").write_text(OWN % 5)
@@ -291,6 +302,7 @@ def test_an_answer_is_marked_as_the_students_edition_asked_it(tmp_path, monkeypa
     if edited:
         edit(source / "sums.ipynb", edited, edited + " Then add 1.")
     assert "run them again: total." in started(unzipped(course, tmp_path / "2"), work, monkeypatch)
+    assert not read_notebook(work / "sums.ipynb").cells[-1].outputs
     submit(course, "updated", (work / "sums.ipynb").read_bytes(), "sums")
     submit(course, "redone", (work / "sums.ipynb").read_bytes().replace(b"total = 4", b"total = 5"), "sums")
     submit(course, "late", (course / "release/sums/sums.ipynb").read_bytes().replace(b"= ...", b"= 4"), "sums")
@@ -298,6 +310,7 @@ def test_an_answer_is_marked_as_the_students_edition_asked_it(tmp_path, monkeypa
     earned = {name: found["total_check"] for name, found in scores(course).items()}
     assert earned == {"early": old_answer, "updated": old_answer, "redone": 1, "late": 0}
     assert exported(course, name="sums")["early"]["state"] == state
+    assert ("an earlier edition asked" in str(autograded(course, "updated", "sums"))) == bool(old_answer)
 
 
 @pytest.fixture

@@ -253,16 +253,20 @@ class Ledger:
             elif has_changed or grade["needs_manual_grade"] is None:
                 grade["needs_manual_grade"] = True
             if grade["manual_score"] is not None and grade["needs_manual_grade"]:
-                text = N_("{cell} changed after it was marked. The mark is kept: confirm it in Formgrader.")
+                text = N_(
+                    "{cell}, or its points, changed after it was marked. Mark it again, or confirm the old score in "
+                    "Formgrader. If only the points changed, merging the marker's file with --overwrite scales it."
+                )
                 record.remarks.append(flagged(text, cell=cell_name, marked=key))
             record.fingerprints |= {key: fingerprint} | ({f"{key}/writing": writing} if writing else {})
             if cell and role(cell) == "essay" and score == 0:
                 record.verdicts[key] = {"exercise": cell_name, "status": "not_attempted", "mistake": None}
             for output in cell.get("outputs", ()) if cell else ():
                 if "dmlab" in output.get("metadata", ()):
-                    record.verdicts[key] = {
-                        fact: output.metadata.dmlab[fact] for fact in ("exercise", "status", "mistake")
-                    }
+                    facts = output.metadata.dmlab
+                    record.verdicts[key] = {fact: facts[fact] for fact in ("exercise", "status", "mistake")}
+                    if facts["mistake"]:  # a personal problem's messages are not declared ahead
+                        record.verdicts[key]["cause"] = facts.get("cause", "")
         self._replace(api.Grade, row_id, list(grades.values()))
 
         comments = self._rows_by_cell(api.Comment, row_id, self.commented[name])

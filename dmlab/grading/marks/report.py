@@ -28,6 +28,8 @@ from dmlab.kit.display.picture import picture
 from dmlab.kit.display.text import inline_html
 from dmlab.locale import N_, _
 
+SOLUTIONS_ID = "teacher"  # that of the published solutions, whose personal answers anyone can paste
+
 
 @dataclass(frozen=True)
 class _Success:
@@ -115,7 +117,9 @@ def identity_remarks(graded: list[Standing], roster: Roster) -> dict[str, list[R
             remarks[student].append(
                 flagged(N_("The id {id} was also typed by: {others}."), id=text, others=", ".join(others))
             )
-        if teams[student] not in map(teams.get, owners[text]) and (owners[text] or ids_are_known):
+        if teams[student] not in map(teams.get, owners[text]) and (
+            owners[text] or ids_are_known or text == SOLUTIONS_ID
+        ):
             remarks[student].append(flagged(N_("The id {id} is not this student's."), id=text))
     return remarks
 

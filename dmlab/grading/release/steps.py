@@ -71,6 +71,7 @@ def _add_checks(notebook: NotebookNode, chapter: str, declarations: Path | None,
     wire(notebook, chapter, exercises, seed)
     facts = {"language": course.settings.get("language", SOURCE_LANGUAGE), **notebook.metadata.get("dmlab", {})}
     facts.pop("recording", None)
+    facts["from_course"] = True  # so that only a handout updates it
     if released or not subject().has_chapter(chapter):
         facts["recording"] = record(released, own)
     notebook.metadata.dmlab = nbformat.from_dict(facts)

@@ -2,6 +2,7 @@
 
 import json
 from collections import defaultdict
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -186,7 +187,8 @@ class Execution:
                         "The answer fits the earlier key better: confirm its points, or give others."
                     )
                     self._hold(turn.cell, text)
-                return then
+                aside = _("This is marked as an earlier edition asked it. The statement may read otherwise now.")
+                return replace(then, blocks=[*then.blocks, aside])
         return verdict
 
     def _lost(self) -> list[tuple[NotebookNode, frozenset[str]]]:

@@ -60,7 +60,7 @@ def signs_of_trouble(shares: dict[str, float], missed: set[str], medians: dict[s
     if (skipped := [name for name in recent if name in missed]) and (skipped[1:] or skipped == recent[-1:]):
         yield _("Nothing was handed in for {names}.").format(names=", ".join(skipped))
     if done and (mean := fmean(shares[name] for name in done)) < LOW:
-        yield _("Recent work earns {percent}% of the points.").format(percent=round(100 * mean))
+        yield _("Recent assignments earn {percent}% of their points, on average.").format(percent=round(100 * mean))
     if done and (earlier := [name for name in earlier if name not in missed]):
         before, now = (fmean(shares[name] - medians[name] for name in names) for names in (earlier, done))
         if before - now >= FALL and now < 0:
@@ -78,17 +78,17 @@ def _mistakes(term: Term) -> list[_Mistake]:
     mistakes: dict[str, _Mistake] = defaultdict(_Mistake)
     for name, found in term.assignments.items():
         made = [
-            (person, verdict["exercise"], verdict["mistake"])
+            (person, verdict["exercise"], verdict["mistake"], verdict.get("cause"))
             for person, standing in _graded(term, name)
             for key, verdict in standing.record.verdicts.items()
             if verdict["mistake"] and is_wrong(standing, key, found.maxima.get(key, 0))
         ]
         messages = known_mistakes(found.masters) if made else {}
-        for person, exercise, mistake in made:
+        for person, exercise, mistake, cause in made:
             own = mistakes[mistake]
             own.people[person].add(name)
             if (name, exercise) not in own.places:
-                message = messages.get((exercise, mistake))
+                message = messages.get((exercise, mistake), cause)
                 own.places[name, exercise] = Markup(inline_html(_(message) if message else mistake.replace("_", " ")))
     return sorted(mistakes.values(), key=lambda mistake: (-len(mistake.repeaters), -len(mistake.people)))
 

@@ -39,7 +39,7 @@ export class Progress {
   row({ title, state, share }, path, openPath) {
     const onclick = () => this.app.commands.execute("docmanager:open", { path });
     const button = element("button", { type: "button", onclick }, element("b", {}, title), element("span", {}, state));
-    if (share !== null) button.append(element("progress", { value: share, ariaHidden: "true" }));
+    if (share) button.append(element("progress", { value: share, ariaHidden: "true" }));
     if (path === openPath) button.ariaCurrent = "page";
     return element("li", {}, button);
   }
