@@ -7,6 +7,8 @@ import pytest
 from nbgrader.api import Gradebook
 
 from dmlab.course.init import init_course
+from dmlab.kit import Prediction
+from dmlab.kit.checks.declared import exercises_of
 from tests.support import CHAPTERS, DMLAB, NBGRADER, answered, cell, run, student
 
 KMEANS = "04_kmeans"
@@ -34,7 +36,9 @@ def test_full_and_zero(chapter, tmp_path):
     init_course(tmp_path, chapters=[chapter])
     found = marks(tmp_path, chapter, {"right": answered(chapter), "untouched": student(chapter, "fr")})
     assert found["right"]
-    assert all(score == maximum > 0 for score, maximum in found["right"].values()), found["right"]
+    assert all(score == maximum for score, maximum in found["right"].values()), found["right"]
+    predictions = {f"{name}_check" for name, one in exercises_of(chapter).items() if isinstance(one, Prediction)}
+    assert {name for name, (_score, maximum) in found["right"].items() if not maximum} == predictions
     assert all(score == 0 for score, _maximum in found["untouched"].values()), found["untouched"]
 
 
