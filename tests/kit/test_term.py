@@ -115,6 +115,8 @@ def test_grace_and_cap(graded):
         ((), "4.5"),
     ):
         assert marks(graded, *options)["Bo Ra"] == expected == stock_marks(graded)["Bo Ra"]
+    dmlab(graded, "feedback", "own")
+    assert "counts. It takes 25% of your points." in (graded / "feedback/Bo Ra/own/own.html").read_text("utf-8")
 
 
 def test_a_teams_exceptions(course):
