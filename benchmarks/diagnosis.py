@@ -20,6 +20,7 @@ from typing import Any
 
 import nbformat
 
+from dmlab.grading.repair.code import analyse
 from dmlab.kit import Coding, Exercise
 from dmlab.kit.checks.declared import exercises_of
 from dmlab.paths import CHECKOUT
@@ -32,7 +33,8 @@ def _lesson(chapter: str, exercise: str) -> str:
     """The solved cells above an exercise, since a slip may read one of their variables."""
     cells = nbformat.read(CHECKOUT / "solutions" / f"{chapter}.ipynb", 4).cells
     above = cells[: next(number for number, cell in enumerate(cells) if cell.id == exercise)]
-    return "\n".join(cell.source for cell in above if cell.cell_type == "code" and "chapter." not in cell.source)
+    statements = (text for cell in above if cell.cell_type == "code" for text in analyse(cell.source).statements)
+    return "\n".join(text for text in statements if not text.startswith("chapter"))
 
 
 def _course(answers: list[Answer]) -> Iterator[tuple[Exercise, Answer]]:
