@@ -417,10 +417,9 @@ def test_the_round_trip_in_a_browser(course, open_page):
     press(page, "Backspace 2 , 5 Escape c Tab Enter")
     assert page.inner_text("#state") == "Marked: 2.5, with an adjustment of -0.5"
     assert_accessible(page)
-    other_tab = open_page(path_of(course))
     page.close()
 
-    page = open_page(path_of(course))
+    page, other_tab = open_page(path_of(course)), open_page(path_of(course))
     assert "Marked: 2 of 3" in page.inner_text("#progress")
     assert "Cherries" in page.inner_text("#answer")
     press(page, "0 a u Enter")
